@@ -1,0 +1,11 @@
+# Links every command's name to the program that serves it. Run with -DPROGRAM=... -DWITH_TWINS=0|1.
+get_filename_component(folder ${PROGRAM} DIRECTORY)
+execute_process(COMMAND ${PROGRAM} --links OUTPUT_VARIABLE lines COMMAND_ERROR_IS_FATAL ANY)
+string(REGEX MATCHALL "[^\n]+" names "${lines}")
+foreach(name IN LISTS names)
+  if(NOT name MATCHES "_cuda$")
+    file(CREATE_LINK gyrus ${folder}/${name} SYMBOLIC)
+  elseif(WITH_TWINS)
+    file(CREATE_LINK gyrus_cuda ${folder}/${name} SYMBOLIC)
+  endif()
+endforeach()

@@ -1,0 +1,118 @@
+#include <omp.h>
+#include <sys/mman.h>
+
+#include <atomic>
+#include <cstdlib>
+#include <numeric>
+
+#include "base/text.h"
+#include "compute/device.h"
+
+namespace gyrus {
+namespace {
+
+class CpuDevice : public Device {
+ public:
+  explicit CpuDevice(int threads) : threads_(threads > 0 ? threads : omp_get_max_threads()) {}
+
+  std::string name() const override { return format("CPU, {} thread{}", threads_, threads_ == 1 ? "" : "s"); }
+  bool is_gpu() const override { return false; }
+
+  void* allocate(size_t bytes) override {
+    // Huge pages save most of the page faults that a fresh volume costs.
+    constexpr size_t huge_page = size_t{2} << 20U;
+    const size_t alignment = bytes >= 2 * huge_page ? huge_page : 64;
+    const size_t rounded = (bytes + alignment - 1) / alignment * alignment;
+    void* memory = std::aligned_alloc(alignment, rounded);
+    if (memory == nullptr) throw std::bad_alloc();
+    if (alignment == huge_page) madvise(memory, rounded, MADV_HUGEPAGE);
+    return memory;
+  }
+
+  void release(void* memory) noexcept override { std::free(memory); }
+  void upload(void* to, const void* from, size_t bytes) override { memcpy(to, from, bytes); }
+  void download(void* to, const void* from, size_t bytes) override { memcpy(to, from, bytes); }
+  void copy(void* to, const void* from, size_t bytes) override { memcpy(to, from, bytes); }
+  void synchronize() override {}
+  void set_concurrent_tasks(int count) override { tasks_ = std::max(count, 1); }
+
+  void exclusive_scan(const i32* values, i32* before, int count) override {
+    std::exclusive_scan(values, values + count, before, 0);
+  }
+
+  void stable_sort(u64* keys, i32* values, int count, int key_bits) override {
+    constexpr int digit_bits = 11;
+    std::vector<u64> other_keys(count);
+    std::vector<i32> other_values(count);
+    std::pair from{keys, values};
+    std::pair to{other_keys.data(), other_values.data()};
+    for (int shift = 0; shift < key_bits; shift += digit_bits) {
+      const u64 mask = (u64{1} << std::min(digit_bits, key_bits - shift)) - 1;
+      std::vector<int> next(mask + 1);
+      for (int i = 0; i < count; ++i) ++next[(from.first[i] >> shift) & mask];
+      std::exclusive_scan(next.begin(), next.end(), next.begin(), 0);
+      for (int i = 0; i < count; ++i) {
+        const int slot = next[(from.first[i] >> shift) & mask]++;
+        to.first[slot] = from.first[i];
+        to.second[slot] = from.second[i];
+      }
+      std::swap(from, to);
+    }
+    if (from.first != keys) {
+      std::copy_n(from.first, count, keys);
+      std::copy_n(from.second, count, values);
+    }
+  }
+
+ protected:
+  void run(const Launch& launch) override {
+    // The cuts depend on the count alone, so sums are the same at any thread count.
+    const i64 count = launch.count();
+    const int pieces = static_cast<int>(std::min(count, std::clamp<i64>(count / 1024, 16, 256)));
+    const int team = std::clamp(threads_ / tasks_, 1, std::max(pieces, 1));
+    std::vector<double> partials(static_cast<size_t>(pieces) * launch.sums);
+#pragma omp parallel for schedule(dynamic) num_threads(team) if (team > 1)
+    for (int piece = 0; piece < pieces; ++piece) {
+      launch.loop(launch.kernel, launch.extent, count * piece / pieces, count * (piece + 1) / pieces,
+                  partials.data() + static_cast<size_t>(piece) * launch.sums);
+    }
+    std::fill_n(launch.totals, launch.sums, 0.0);
+    for (size_t k = 0; k < partials.size(); ++k) launch.totals[k % launch.sums] += partials[k];
+  }
+
+ private:
+  int threads_;
+  std::atomic<int> tasks_ = 1;
+};
+
+class ShufflingDevice : public CpuDevice {
+ public:
+  ShufflingDevice() : CpuDevice(1) {}
+
+  std::string name() const override { return "CPU, shuffled"; }
+  void* allocate(size_t bytes) override { return memset(CpuDevice::allocate(bytes), 0xFF, bytes); }
+
+ protected:
+  void run(const Launch& launch) override {
+    if (launch.sums > 0) {
+      CpuDevice::run(launch);
+      return;
+    }
+    // A stride with no factor in common with the count visits every index once. It is near the count so that
+    // neighbours run backwards and memory is still read in nearby places.
+    const i64 count = launch.count();
+    i64 stride = count - 1 - std::min<i64>(count / 3, 6);
+    while (std::gcd(stride, count) != 1) --stride;
+    for (i64 step = 0, index = count / 2; step < count; ++step) {
+      launch.loop(launch.kernel, launch.extent, index, index + 1, nullptr);
+      index += index + stride < count ? stride : stride - count;
+    }
+  }
+};
+
+}  // namespace
+
+std::unique_ptr<Device> make_cpu_device(int threads) { return std::make_unique<CpuDevice>(threads); }
+std::unique_ptr<Device> make_shuffling_device() { return std::make_unique<ShufflingDevice>(); }
+
+}  // namespace gyrus

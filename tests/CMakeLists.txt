@@ -1,0 +1,10 @@
+find_package(GTest REQUIRED)
+file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS *.cpp)
+
+add_executable(gyrus_tests ${test_sources})
+target_include_directories(gyrus_tests PRIVATE .)
+target_compile_options(gyrus_tests PRIVATE $<$<CONFIG:Release>:-O1>)
+target_link_libraries(gyrus_tests PRIVATE gyrus_core GTest::gtest
+  $<IF:$<TARGET_EXISTS:gyrus_with_cuda>,gyrus_with_cuda,gyrus_without_cuda>)
+# One process, because it ends by checking that every kernel has been compared.
+add_test(NAME gyrus_tests COMMAND gyrus_tests)
