@@ -1,0 +1,164 @@
+#include "io/files.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdio>
+#include <filesystem>
+#include <future>
+#include <list>
+#include <mutex>
+#include <utility>
+
+#include "io/gzip.h"
+#include "io/path.h"
+
+namespace gyrus {
+namespace {
+
+namespace fs = std::filesystem;
+using File = std::unique_ptr<std::FILE, int (*)(std::FILE*)>;
+
+std::string system_error() { return std::generic_category().message(errno); }
+
+bool wants_gzip(const std::string& path) {
+  return std::ranges::any_of(std::array{".gz", ".mgz", ".m3z", ".gcz"},
+                             [&](const char* ending) { return has_ending(path, ending); });
+}
+
+Bytes load(const std::string& path) {
+  const File file(std::fopen(path.c_str(), "rb"), std::fclose);
+  if (!file) throw Error("cannot open it: {}", system_error());
+  std::error_code error;
+  const auto size = fs::file_size(path, error);
+  if (error) throw Error("cannot read it: {}", error.message());
+  if (size > most_unpacked_bytes) throw Error("it is larger than the limit of {} GiB", most_unpacked_bytes >> 30U);
+  Bytes bytes(size, '\0');
+  if (std::fread(bytes.data(), 1, size, file.get()) != size) throw Error("cannot read it: {}", system_error());
+  return is_gzip(bytes) ? gunzip(bytes) : std::move(bytes);
+}
+
+void save(const std::string& path, std::string_view bytes) {
+  File file(std::fopen(path.c_str(), "wb"), std::fclose);
+  if (!file || std::fwrite(bytes.data(), 1, bytes.size(), file.get()) != bytes.size() ||
+      std::fclose(file.release()) != 0) {
+    throw Error("cannot write it: {}", system_error());
+  }
+}
+
+/// A failure of the write before stops this one too, so that no later result stands without the earlier.
+void save_then_rename(const std::string& path, const std::string& temporary, const Bytes& bytes,
+                      const std::shared_future<void>& previous) {
+  try {
+    about(path, [&] { wants_gzip(path) ? save(temporary, gzip(bytes)) : save(temporary, bytes); });
+    if (previous.valid()) previous.get();
+    if (std::rename(temporary.c_str(), path.c_str()) != 0) throw Error("{}: cannot write it: {}", path, system_error());
+  } catch (...) {
+    std::remove(temporary.c_str());
+    throw;
+  }
+}
+
+bool is_ready(const std::shared_future<void>& future) {
+  return !future.valid() || future.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
+}
+
+}  // namespace
+
+class Files::Store {
+ public:
+  std::shared_ptr<const Bytes> find(const std::string& path) {
+    const std::scoped_lock lock(mutex_);
+    const auto found = std::ranges::find(entries_, path, &Entry::path);
+    if (found == entries_.end()) return nullptr;
+    entries_.splice(entries_.begin(), entries_, found);
+    return found->bytes;
+  }
+
+  void remember(const std::string& path, const std::shared_ptr<const Bytes>& bytes) {
+    const std::scoped_lock lock(mutex_);
+    if (std::ranges::find(entries_, path, &Entry::path) == entries_.end()) add({path, bytes, {}});
+  }
+
+  void write(const std::string& path, const std::shared_ptr<const Bytes>& bytes) {
+    const std::scoped_lock lock(mutex_);
+    const std::string temporary = format("{}/.gyrus-{}-{}.tmp", folder_of(path), getpid(), ++writes_);
+    // Moved out of the closure, which would otherwise keep every file in memory for as long as the future lives.
+    last_write_ = std::async(std::launch::async, [path, temporary, held = bytes, previous = last_write_]() mutable {
+      save_then_rename(path, temporary, *std::exchange(held, nullptr), std::exchange(previous, {}));
+    });
+    entries_.remove_if([&](const Entry& entry) { return entry.path == path; });
+    add({path, bytes, last_write_});
+  }
+
+  void flush() {
+    std::unique_lock lock(mutex_);
+    const std::shared_future<void> last = last_write_;
+    lock.unlock();
+    if (last.valid()) last.get();
+  }
+
+ private:
+  struct Entry {
+    std::string path;
+    std::shared_ptr<const Bytes> bytes;
+    std::shared_future<void> stored;
+  };
+
+  /// Past the allowance, forgets the files that are on disk and were used longest ago.
+  void add(Entry entry) {
+    constexpr size_t allowance = size_t{768} << 20U;
+    entries_.push_front(std::move(entry));
+    size_t held = 0;
+    entries_.remove_if(
+        [&](const Entry& kept) { return (held += kept.bytes->size()) > allowance && is_ready(kept.stored); });
+  }
+
+  std::mutex mutex_;
+  std::list<Entry> entries_;
+  std::shared_future<void> last_write_;
+  int writes_ = 0;
+};
+
+Files::Files() : store_(std::make_shared<Store>()) {}
+
+Files Files::observed_by(Observer observer) const {
+  Files copy = *this;
+  copy.observer_ = std::move(observer);
+  return copy;
+}
+
+std::shared_ptr<const Bytes> Files::read(const std::string& path) const {
+  const std::string key = absolute_path(path);
+  if (observer_) observer_(key, Access::read);
+  auto bytes = store_->find(key);
+  if (!bytes) {
+    bytes = std::make_shared<const Bytes>(about(path, [&] { return load(path); }));
+    store_->remember(key, bytes);
+  }
+  return bytes;
+}
+
+void Files::write(const std::string& path, Bytes bytes) const {
+  const std::string key = absolute_path(path);
+  if (observer_) observer_(key, Access::write);
+  if (access(folder_of(key).c_str(), W_OK) != 0)
+    throw Error("{}: cannot write in its folder: {}", path, system_error());
+  std::error_code ignored;
+  if (const auto status = fs::status(key, ignored); fs::exists(status) && !fs::is_regular_file(status)) {
+    // Renaming would replace a device such as /dev/stdout or /dev/null.
+    about(path, [&] { save(key, bytes); });
+    return;
+  }
+  store_->write(key, std::make_shared<const Bytes>(std::move(bytes)));
+}
+
+bool Files::exists(const std::string& path) const {
+  const std::string key = absolute_path(path);
+  if (observer_) observer_(key, Access::read);
+  return store_->find(key) != nullptr || access(key.c_str(), F_OK) == 0;
+}
+
+void Files::flush() const { store_->flush(); }
+
+}  // namespace gyrus

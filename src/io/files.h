@@ -1,0 +1,45 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+
+#include "io/bytes.h"
+
+namespace gyrus {
+
+/// How commands read and write files. What one writes can be read back at once, from memory, while other threads
+/// compress it, store it under a temporary name, and rename it in the order of writing. Since readers get the
+/// file's very bytes, commands give the same result in one process as in many.
+///
+/// Reading unpacks gzip; writing packs names that end in .gz, .mgz, .m3z or .gcz. Copies share their files.
+class Files {
+ public:
+  enum class Access : u8 { read, write };
+  using Observer = std::function<void(const std::string& absolute_path, Access)>;
+
+  Files();
+
+  /// A copy that tells `observer` of each access.
+  Files observed_by(Observer observer) const;
+
+  std::shared_ptr<const Bytes> read(const std::string& path) const;
+  void write(const std::string& path, Bytes bytes) const;
+  bool exists(const std::string& path) const;
+
+  /// Waits until everything written is on disk, and throws if something could not be stored.
+  void flush() const;
+
+  /// `decoder(std::string_view)` of the file, with its name in front of any Error.
+  template <class Decoder>
+  auto decode(const std::string& path, const Decoder& decoder) const {
+    const auto bytes = read(path);
+    return about(path, [&] { return decoder(std::string_view(*bytes)); });
+  }
+
+ private:
+  class Store;
+  std::shared_ptr<Store> store_;
+  Observer observer_;
+};
+
+}  // namespace gyrus
