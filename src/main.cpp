@@ -1,0 +1,83 @@
+// One program serves every name, through links: `mri_convert ...` and `gyrus mri_convert ...` are the same.
+#include <unistd.h>
+
+#include <cstdio>
+
+#include "cli/help.h"
+#include "cli/standalone.h"
+#include "io/path.h"
+
+namespace gyrus {
+namespace {
+
+constexpr std::string_view twin_suffix = "_cuda";
+
+std::vector<Command> all_commands() { return tool_commands(); }
+
+/// Every name, twins included, for the build to make links from.
+std::string link_list() {
+  std::string text;
+  for (const Command& command : all_commands()) {
+    text += command.name + "\n";
+    if (command.computes) text += format("{}{}\n", command.name, twin_suffix);
+  }
+  return text;
+}
+
+std::string overview() {
+  std::string text =
+      "Usage: gyrus COMMAND [flags]\n\nCOMMAND --help describes one, and COMMAND_cuda runs it on the GPU.\n\n";
+  for (const Command& command : all_commands()) text += format("  {:<28} {}\n", command.name, summary_of(command));
+  return text;
+}
+
+/// Replaces this process by the program that has the CUDA back end, if there is one.
+void hand_over_to_cuda(const std::string& name, std::vector<std::string> words) {
+  const std::string program = folder_of(program_path()) + "/gyrus_cuda";
+  words.insert(words.begin(), name);
+  std::vector<char*> pointers(words.size() + 1);
+  std::ranges::transform(words, pointers.begin(), [](std::string& word) { return word.data(); });
+  execv(program.c_str(), pointers.data());
+}
+
+int run(const std::string& name, const std::vector<std::string>& words) {
+  const bool twin = name.ends_with(twin_suffix);
+  const std::string plain_name = twin ? name.substr(0, name.size() - twin_suffix.size()) : name;
+  const auto commands = all_commands();
+  const auto command = std::ranges::find(commands, plain_name, &Command::name);
+  if (command == commands.end() || (twin && !command->computes)) {
+    std::fputs(format("gyrus: there is no command {}; gyrus --help lists them\n", name).c_str(), stderr);
+    return 1;
+  }
+  const auto has = [&](const char* word) { return std::ranges::find(words, word) != words.end(); };
+  const bool on_cuda = twin || (plain_name == "recon-all" && (has("-use-cuda") || has("-use-gpu")));
+  if ((on_cuda || plain_name == "cudadetect") && !has_cuda_back_end()) hand_over_to_cuda(name, words);
+  return run_standalone(*command, on_cuda, words);
+}
+
+int run_front_door(const std::vector<std::string>& words) {
+  const std::string first = words.empty() ? "--help" : words[0];
+  std::string text;
+  if (first == "--help" || first == "-help") {
+    text = overview();
+  } else if (first == "--version" || first == "-all-info" || first == "--all-info") {
+    text = format("gyrus {}\n", version());
+  } else if (first == "reference") {
+    text = reference_page(all_commands());
+  } else if (first == "--links") {
+    text = link_list();
+  } else {
+    return run(first, {words.begin() + 1, words.end()});
+  }
+  std::fputs(text.c_str(), stdout);
+  return 0;
+}
+
+}  // namespace
+}  // namespace gyrus
+
+int main(int count, char** values) {
+  const std::string name = gyrus::file_name_of(values[0]);
+  const std::vector<std::string> words(values + 1, values + count);
+  return name == "gyrus" || name == "gyrus_cuda" ? gyrus::run_front_door(words) : gyrus::run(name, words);
+}

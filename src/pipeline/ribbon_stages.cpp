@@ -1,0 +1,7 @@
+#include "pipeline/stage.h"
+
+namespace gyrus {
+
+Stages ribbon_stages() { return {}; }
+
+}  // namespace gyrus

@@ -1,0 +1,7 @@
+#include "pipeline/stage.h"
+
+namespace gyrus {
+
+Stages spherical_stages() { return {}; }
+
+}  // namespace gyrus

@@ -1,0 +1,37 @@
+// recon-all is a table of stages. Its flags, its order of work and its logs all come from the rows.
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace gyrus {
+
+/// Paths are relative to the subject's folder. A row that mentions `?h` runs once for each hemisphere, with
+/// `?h` as lh or rh and `{255|127}` as its left or right choice; `{subject}` is the subject's name.
+/// A stage starts once the earlier rows that write its inputs have ended, so it must list all it reads and writes.
+struct Stage {
+  /// recon-all's flag for it, without the dash. Rows may share one.
+  std::string flag;
+  /// For the status log.
+  std::string title;
+  /// The -autorecon that includes it: 1, 2 or 3.
+  int part = 0;
+  /// The command line. A word `<path` is a file that it reads, `>path` one that it writes, and `@path` one of data/.
+  std::string line;
+  /// Further files, which the command finds by itself, separated by blanks.
+  std::string also_reads;
+  std::string also_writes;
+};
+
+using Stages = std::vector<Stage>;
+
+/// In the table's order.
+Stages preprocessing_stages();
+Stages subcortical_stages();
+Stages white_stages();
+Stages spherical_stages();
+Stages pial_stages();
+Stages ribbon_stages();
+Stages statistics_stages();
+
+}  // namespace gyrus
