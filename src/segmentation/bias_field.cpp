@@ -25,7 +25,8 @@ std::vector<float> excess_over_sharpened(const Histogram& histogram) {
   const auto filtered = [&](const std::vector<double>& values, const std::vector<double>& weights) {
     std::vector<double> result(bins);
     for (int bin = 0; bin < bins; ++bin) {
-      for (int other = std::max(0, bin - reach); other <= std::min(bins - 1, bin + reach); ++other) result[bin] += weights[other - bin + reach] * values[other];
+      for (int other = std::max(0, bin - reach); other <= std::min(bins - 1, bin + reach); ++other)
+        result[bin] += weights[other - bin + reach] * values[other];
     }
     return result;
   };
@@ -55,11 +56,12 @@ Image<float> estimate_log_bias(const Image<float>& image, const Mask& mask, cons
   // Single voxels rather than means, which would mix the tissues that the histogram is to separate.
   const int stride = std::max(1, static_cast<int>(std::lround(sample_mm / std::cbrt(image.geometry.voxel_volume()))));
   const Image<float> inside = masked(image, mask);
-  const Image<float> samples = resample_nearest(inside, inside.geometry.cropped(measure_mask(mask).box).coarsened(stride));
+  const Image<float> samples =
+      resample_nearest(inside, inside.geometry.cropped(measure_mask(mask).box).coarsened(stride));
   const Geometry cells = samples.geometry.coarsened(samples_per_cell);
   Image<float> log_bias(device, cells, 0.F);
   Image<float> logs(device, samples.geometry);
-  Image<float> sums(device, cells);
+  Image<float> totals(device, cells);
   Image<float> weights(device, cells);
   const CorrectLogSamples correct{samples, log_bias, samples.geometry.voxel_to_voxel(cells).as<float>(), logs};
   launch(device, logs.size(), correct);
@@ -70,32 +72,38 @@ Image<float> estimate_log_bias(const Image<float>& image, const Mask& mask, cons
       Histogram counts = histogram(device, logs, range, bins);
       counts.counts.front() = counts.counts.back() = 0;
       const Buffer<float> excess(device, excess_over_sharpened(counts));
-      launch(device, cells.size, PoolLogExcess{logs, excess, range.low, 1 / counts.bin_width(), samples_per_cell, sums, weights});
-      launch(device, cells.size, AddWeightedMean{gaussian_blur(sums, sigma), gaussian_blur(weights, sigma), {}, {}, 1e-3F, step, log_bias});
+      launch(device, cells.size,
+             PoolLogExcess{logs, excess, range.low, 1 / counts.bin_width(), samples_per_cell, totals, weights});
+      launch(
+          device, cells.size,
+          AddWeightedMean{gaussian_blur(totals, sigma), gaussian_blur(weights, sigma), {}, {}, 1e-3F, step, log_bias});
       launch(device, logs.size(), correct);
     }
   }
   return log_bias;
 }
 
-Image<float> spread_smoothly(const Image<float>& sums, const Image<float>& weights, double sigma_mm) {
+Image<float> spread_smoothly(const Image<float>& totals, const Image<float>& weights, double sigma_mm) {
   // The density of weight below which the wider average takes over.
   constexpr float trust = 0.004F;
-  const Int3 size = sums.size();
+  const Int3 size = totals.size();
   Image<float> wider;
   Affine to_wider;
   if (std::max({size.x, size.y, size.z}) > 4) {
-    wider = spread_smoothly(coarsen(sums, 2), coarsen(weights, 2), 2 * sigma_mm);
-    to_wider = sums.geometry.voxel_to_voxel(wider.geometry).as<float>();
+    wider = spread_smoothly(coarsen(totals, 2), coarsen(weights, 2), 2 * sigma_mm);
+    to_wider = totals.geometry.voxel_to_voxel(wider.geometry).as<float>();
   }
-  Image<float> field(sums.device(), sums.geometry, 0.F);
-  launch(sums.device(), size, AddWeightedMean{gaussian_blur(sums, sigma_mm), gaussian_blur(weights, sigma_mm), wider, to_wider, wider.empty() ? 1e-9F : trust, 1, field});
+  Image<float> field(totals.device(), totals.geometry, 0.F);
+  launch(totals.device(), size,
+         AddWeightedMean{gaussian_blur(totals, sigma_mm), gaussian_blur(weights, sigma_mm), wider, to_wider,
+                         wider.empty() ? 1e-9F : trust, 1, field});
   return field;
 }
 
 Image<float> remove_log_bias(const Image<float>& image, const Image<float>& log_bias) {
   Image<float> corrected(image.device(), image.geometry);
-  launch(image.device(), image.size(), DivideByBias{image, log_bias, image.geometry.voxel_to_voxel(log_bias.geometry).as<float>(), corrected});
+  launch(image.device(), image.size(),
+         DivideByBias{image, log_bias, image.geometry.voxel_to_voxel(log_bias.geometry).as<float>(), corrected});
   return corrected;
 }
 

@@ -28,7 +28,7 @@ struct PoolControlPoints {
   Grid<const u8> points;
   float level;
   int factor;
-  Grid<float> sums, weights;
+  Grid<float> totals, weights;
   GYRUS_HD void operator()(int x, int y, int z) const {
     const Int3 low = Int3{x, y, z} * factor;
     const Int3 high = each_min(low + Int3{factor, factor, factor}, image.size);
@@ -45,7 +45,7 @@ struct PoolControlPoints {
     }
     const float density = count / static_cast<float>(factor * factor * factor);
     weights(x, y, z) = density;
-    sums(x, y, z) = count > 0 ? density * std::log(total / (count * level)) : 0;
+    totals(x, y, z) = count > 0 ? density * std::log(total / (count * level)) : 0;
   }
 };
 GYRUS_KERNEL(PoolControlPoints);
