@@ -1,0 +1,45 @@
+// The options and inputs that the atlas commands share.
+#pragma once
+
+#include "cli/command.h"
+#include "registration/atlas.h"
+#include "volume/linear_transform.h"
+#include "volume/morph.h"
+#include "volume/volume.h"
+
+namespace gyrus {
+
+/// `own`, followed by -lh, -rh, -nocerebellum and the flags that only set FreeSurfer's logging.
+std::vector<Option> with_atlas_options(std::vector<Option> own);
+AtlasParts atlas_parts(const Arguments& arguments);
+
+/// The word `default` means the shipped atlas.
+std::string atlas_path(const std::string& word);
+Gca read_atlas(const Context& context, const std::string& word);
+
+/// Refuses a volume of several frames.
+Volume read_scan(const Context& context, const std::string& path);
+
+/// Zero where the mask, which may have any grid, is below `least_inside`.
+Image<float> masked_by_file(const Context& context, const Image<float>& scan, const std::string& path,
+                            float least_inside);
+
+/// A scan's way to an atlas, as given on a command line: an LTA or XFM, an M3Z, or the word `none`.
+class AtlasTransform {
+ public:
+  AtlasTransform(const Context& context, const std::string& word);
+
+  /// Both map voxels to voxels.
+  Warp to_atlas(Device& device, const Geometry& scan, const Geometry& atlas) const;
+  Warp to_scan(Device& device, const Geometry& scan, const Geometry& atlas) const;
+  std::optional<Geometry> target() const { return morph_ ? morph_->atlas : linear_.target; }
+
+ private:
+  LinearTransform linear_;
+  std::optional<Morph> morph_;
+};
+
+/// The value of `flag` or else, as in FreeSurfer, the output's stem with `ending` in the working folder.
+std::string side_file(const Arguments& arguments, const std::string& flag, const std::string& ending);
+
+}  // namespace gyrus

@@ -1,0 +1,73 @@
+#include "cli/atlas_inputs.h"
+#include "io/transform_file.h"
+#include "registration/affine_to_atlas.h"
+
+namespace gyrus::commands {
+namespace {
+
+/// Real T1 scans reach 0.6 to 0.9.
+constexpr double least_correlation = 0.3, doubtful_correlation = 0.5;
+
+void run(const Arguments& arguments, const Context& context) {
+  const std::string& input_path = arguments.positional(0);
+  const Volume input = read_scan(context, input_path);
+  const Gca gca = read_atlas(context, arguments.positional(1));
+  AffineSettings settings{.rigid = arguments.has("-rigid"),
+                          .most_degrees = arguments.number_in("-max_angle", 30, 0, 180)};
+  if (const auto path = arguments.text("-t")) settings.start = read_transform(context.files, *path).scanner_matrix;
+
+  Image<float> scan = to_image<float>(context.device(), input);
+  if (const auto path = arguments.text("-mask")) scan = masked_by_file(context, scan, *path, 5);
+  const Atlas atlas = prepare_atlas(context.device(), gca, atlas_parts(arguments));
+  const AffineFit fit = about(input_path, [&] { return fit_affine_to_atlas(scan, atlas, settings); });
+  if (fit.correlation < least_correlation) {
+    throw Error("{}: it does not match the atlas (correlation {:.2f}); check its contrast, orientation and voxel size",
+                input_path, fit.correlation);
+  }
+  if (fit.correlation < doubtful_correlation)
+    context.warn("{}: it matches the atlas poorly (correlation {:.2f}); look at the result", input_path,
+                 fit.correlation);
+
+  const LinearTransform transform{
+      fit.matrix, input.geometry, gca.geometry, input_path, atlas_path(arguments.positional(1)), {}, true};
+  write_transform(context.files, arguments.positional(2), transform);
+  if (const auto path = arguments.text("-xfm")) write_transform(context.files, *path, transform);
+  const std::string report = format("Fitted the atlas's {}: correlation {:.3f}, determinant {:.3f}",
+                                    fit.with_head ? "head" : "brain", fit.correlation, fit.matrix.determinant());
+  context.files.write(side_file(arguments, "-log", ".log"), report + "\n");
+  context.print("{}", report);
+}
+
+}  // namespace
+
+Command mri_em_register() {
+  return {.name = "mri_em_register",
+          .about =
+              "Finds the affine transform from a scan to an atlas.\n\n"
+              "ATLAS is a GCA file, or the word default for the shipped one, which lies in MNI305 space. OUT is an "
+              "LTA from the scan's voxels to the atlas's, or an XFM. Whether the scan has its skull is found from "
+              "the image, so -skull and -uns, which choose FreeSurfer's samples, change nothing.",
+          .syntax = {.positionals = "IN ATLAS OUT",
+                     .options = with_atlas_options({
+                         option("-mask", "FILE", "Zero the scan where this volume is below 5"),
+                         option("-t", "LTA", "Try this start besides the search's"),
+                         flag("-rigid", "No scaling or shear"),
+                         option("-max_angle", "DEGREES", "How far the head may be turned (30)"),
+                         option("-xfm", "FILE", "Also write the transform here, such as talairach.xfm"),
+                         option("-log", "FILE", "The fit's figures (OUT's stem with .log, in the working folder)"),
+                         refused("-l", "longitudinal time points are not supported"),
+                         no_effect("-skull"),
+                         no_effect("-uns", "CELLS"),
+                         no_effect("-spacing", "N"),
+                         no_effect("-s", "N"),
+                         no_effect("-noiscale"),
+                         no_effect("-transonly"),
+                         no_effect("-max_scale", "FRACTION"),
+                         no_effect("-clamp", "X"),
+                         no_effect("-prior", "P"),
+                     }),
+                     .ignore_case = true},
+          .run = run};
+}
+
+}  // namespace gyrus::commands

@@ -1,0 +1,64 @@
+// A GCA made ready for a device: the prior cells around the brain, each label with its Gaussian.
+#pragma once
+
+#include <functional>
+
+#include "registration/atlas_cells.h"
+#include "volume/gca.h"
+#include "volume/image.h"
+
+namespace gyrus {
+
+struct Structure {
+  int label = 0;
+  /// Its typical intensity, where the atlas is surest of it.
+  float level = 0;
+};
+
+struct Atlas {
+  /// Each side of the grid of cells is one more than a multiple of this, so that coarser grids nest in it.
+  static constexpr int coarsest_step = 8;
+
+  Geometry volume;
+  /// The whole prior grid, of which `cells` is the part from `origin` on.
+  Int3 prior_size, origin;
+  int spacing = 2;
+  Geometry cells;
+  /// The first is the background, label 0.
+  std::vector<Structure> structures;
+  float white_level = 0;
+  Buffer<i32> first;
+  Buffer<AtlasEntry> entries;
+
+  Device& device() const { return first.device(); }
+  operator AtlasCells() const { return {cells.size, first, entries}; }
+  /// -1 if the atlas lacks it.
+  int structure_of(int label) const;
+  Affined cell_to_voxel() const { return cells.voxel_to_voxel(volume); }
+};
+
+/// Which labels stay; the others become background.
+struct AtlasParts {
+  bool left = true, right = true, hindbrain = true;
+  /// Without them, hypointensities count as white matter.
+  bool hypointensities = true;
+
+  int kept_label(int label) const;
+};
+
+Atlas prepare_atlas(Device& device, const Gca& gca, const AtlasParts& parts = {});
+
+using LabelTest = std::function<bool(int label)>;
+
+/// On the grid of cells: the summed prior of the chosen labels.
+Image<float> prior_of(const Atlas& atlas, const LabelTest& chosen);
+/// On the grid of cells: the sum of prior times mean intensity over the chosen labels.
+Image<float> expected_intensity(const Atlas& atlas, const LabelTest& chosen);
+
+/// The probability of brain on a scan's grid. `to_atlas` takes the scan's scanner RAS to the atlas's.
+Image<float> brain_prior(const Atlas& atlas, const Geometry& scan, const Affined& to_atlas);
+
+/// The scan's voxels that the atlas's cells cover, under `to_atlas` from its voxels to the atlas's.
+Box covered_box(const Atlas& atlas, const Geometry& scan, const Affined& to_atlas);
+
+}  // namespace gyrus

@@ -1,0 +1,35 @@
+// Counts labels, intensities and neighbours of registered scans into a GCA (Fischl et al. 2002).
+#pragma once
+
+#include <memory>
+
+#include "volume/gca.h"
+#include "volume/morph.h"
+
+namespace gyrus {
+
+struct TrainingSettings {
+  int prior_spacing = 2, node_spacing = 4;
+  bool neighbours = true;
+  /// Counts each scan again, mirrored in the atlas's plane x = 0.
+  bool symmetric = false;
+};
+
+class AtlasTrainer {
+ public:
+  AtlasTrainer(const Geometry& atlas, const TrainingSettings& settings);
+  AtlasTrainer(const AtlasTrainer&) = delete;
+  AtlasTrainer& operator=(const AtlasTrainer&) = delete;
+  ~AtlasTrainer();
+
+  /// The labels lie on the scan's grid, and `to_atlas` takes its voxels to the atlas's.
+  void add(const Image<float>& scan, const Image<i32>& labels, const Warp& to_atlas, int weight = 1);
+  /// Cells far from every label stay empty.
+  Gca finish(Device& device) const;
+
+ private:
+  struct Counts;
+  std::unique_ptr<Counts> counts_;
+};
+
+}  // namespace gyrus
