@@ -6,13 +6,18 @@
 #include "cli/help.h"
 #include "cli/standalone.h"
 #include "io/path.h"
+#include "pipeline/recon_all.h"
 
 namespace gyrus {
 namespace {
 
 constexpr std::string_view twin_suffix = "_cuda";
 
-std::vector<Command> all_commands() { return tool_commands(); }
+std::vector<Command> all_commands() {
+  std::vector<Command> commands = tool_commands();
+  commands.insert(commands.begin(), recon_all_command());
+  return commands;
+}
 
 /// Every name, twins included, for the build to make links from.
 std::string link_list() {

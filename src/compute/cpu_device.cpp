@@ -34,6 +34,7 @@ class CpuDevice : public Device {
   void download(void* to, const void* from, size_t bytes) override { memcpy(to, from, bytes); }
   void copy(void* to, const void* from, size_t bytes) override { memcpy(to, from, bytes); }
   void synchronize() override {}
+  int useful_tasks() const override { return std::clamp(threads_ / 4, std::min(threads_, 2), 4); }
   void set_concurrent_tasks(int count) override { tasks_ = std::max(count, 1); }
 
   void exclusive_scan(const i32* values, i32* before, int count) override {

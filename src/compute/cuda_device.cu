@@ -54,6 +54,7 @@ class CudaDevice : public Device {
 
   std::string name() const override { return list_cuda_devices().at(0).name; }
   bool is_gpu() const override { return true; }
+  int useful_tasks() const override { return 8; }
 
   void* allocate(size_t bytes) override {
     void* memory = nullptr;

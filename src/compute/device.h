@@ -58,6 +58,8 @@ class Device {
   /// While a profile is set, every launch is waited for and timed.
   void set_profile(Profile* profile) { profile_ = profile; }
 
+  /// How many threads it pays to give work of their own.
+  virtual int useful_tasks() const = 0;
   /// Tells how many threads use the device at once, so that they can share the cores.
   virtual void set_concurrent_tasks(int /*count*/) {}
 

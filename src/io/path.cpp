@@ -30,6 +30,8 @@ std::string absolute_path(const std::string& path) {
   return (error ? whole : folder / whole.filename()).lexically_normal();
 }
 
+std::string real_path(const std::string& path) { return folder_of(absolute_path(path + "/x")); }
+
 void make_folders(const std::string& path) {
   std::error_code error;
   fs::create_directories(path, error);

@@ -14,6 +14,8 @@ std::string folder_of(const std::string& path);
 /// Without the last ending, or the last two if that is .gz.
 std::string without_ending(const std::string& path);
 std::string absolute_path(const std::string& path);
+/// Absolute, with every link followed and no slash at the end.
+std::string real_path(const std::string& path);
 void make_folders(const std::string& path);
 
 }  // namespace gyrus

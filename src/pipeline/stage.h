@@ -25,9 +25,15 @@ struct Stage {
 
 using Stages = std::vector<Stage>;
 
+/// recon-all's flags that change command lines.
+struct StageChoices {
+  bool atlas_only = false;
+  bool crop_to_256 = false;
+};
+
 /// In the table's order.
-Stages preprocessing_stages();
-Stages subcortical_stages();
+Stages preprocessing_stages(const StageChoices& choices);
+Stages subcortical_stages(const StageChoices& choices);
 Stages white_stages();
 Stages spherical_stages();
 Stages pial_stages();

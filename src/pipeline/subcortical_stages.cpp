@@ -2,6 +2,6 @@
 
 namespace gyrus {
 
-Stages subcortical_stages() { return {}; }
+Stages subcortical_stages(const StageChoices& /*choices*/) { return {}; }
 
 }  // namespace gyrus

@@ -67,7 +67,7 @@ Image<float> estimate_log_bias(const Image<float>& image, const Mask& mask, cons
   launch(device, logs.size(), correct);
   const float typical = histogram(device, logs, value_range(device, logs), bins).quantile(0.5);
   const ValueRange range{typical - 1.2F, typical + 1.2F};
-  for (const double sigma : {1.2 * settings.distance_mm, 0.8 * settings.distance_mm, 0.55 * settings.distance_mm}) {
+  for (const double sigma : {1.4 * settings.distance_mm, settings.distance_mm, 0.7 * settings.distance_mm}) {
     for (int round = 0; round < settings.rounds; ++round) {
       Histogram counts = histogram(device, logs, range, bins);
       counts.counts.front() = counts.counts.back() = 0;
