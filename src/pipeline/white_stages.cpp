@@ -2,6 +2,41 @@
 
 namespace gyrus {
 
-Stages white_stages() { return {}; }
+Stages white_stages() {
+  return {
+      {"normalization2", "Intensity Normalization2", 2,
+       "mri_normalize -seed 1234 -mprage -aseg <mri/aseg.presurf.mgz -mask <mri/brainmask.mgz <mri/norm.mgz "
+       ">mri/brain.mgz"},
+      {"maskbfs", "Mask BFS", 2, "mri_mask -T 5 <mri/brain.mgz <mri/brainmask.mgz >mri/brain.finalsurfs.mgz"},
+      {"segmentation", "WM Segmentation", 2, "AntsDenoiseImageFs -i <mri/brain.mgz -o >mri/antsdn.brain.mgz"},
+      {"segmentation", "WM Segmentation", 2, "mri_segment -wsizemm 13 <mri/antsdn.brain.mgz >mri/wm.seg.mgz", "",
+       "mri/segment.dat"},
+      {"segmentation", "WM Segmentation", 2,
+       "mri_edit_wm_with_aseg -keep-in <mri/wm.seg.mgz <mri/brain.mgz <mri/aseg.presurf.mgz >mri/wm.asegedit.mgz"},
+      {"segmentation", "WM Segmentation", 2, "mri_pretess <mri/wm.asegedit.mgz wm <mri/norm.mgz >mri/wm.mgz"},
+      {"fill", "Fill", 2,
+       "mri_fill -a >scripts/ponscc.cut.log -segmentation <mri/aseg.presurf.mgz <mri/wm.mgz >mri/filled.mgz"},
+      {"fill", "Fill", 2, "cp <mri/filled.mgz >mri/filled.auto.mgz"},
+      {"tessellate", "Tessellate ?h", 2,
+       "mri_pretess <mri/filled.mgz {255|127} <mri/norm.mgz >tmp/filled-pretess{255|127}.mgz"},
+      {"tessellate", "Tessellate ?h", 2,
+       "mri_tessellate <tmp/filled-pretess{255|127}.mgz {255|127} >tmp/?h.tessellation"},
+      {"tessellate", "Tessellate ?h", 2, "mris_extract_main_component <tmp/?h.tessellation >surf/?h.orig.nofix"},
+      {"fix", "Fix Topology ?h", 2, "mris_fix_topology -orig orig.nofix -out orig.premesh -ga {subject} ?h",
+       "surf/?h.orig.nofix mri/brain.mgz mri/wm.mgz",
+       "surf/?h.orig.premesh surf/?h.defect_labels surf/?h.defect_borders surf/?h.defect_chull"},
+      {"fix", "Fix Topology ?h", 2, "mris_remove_intersection <surf/?h.orig.premesh >surf/?h.orig"},
+      {"autodetgwstats", "AutoDetGWStats ?h", 2,
+       "mris_autodet_gwstats --o >surf/autodet.gw.stats.?h.dat --i <mri/brain.finalsurfs.mgz --wm <mri/wm.mgz --surf "
+       "<surf/?h.orig.premesh"},
+      {"white-preaparc", "WhitePreAparc ?h", 2,
+       "mris_place_surface --adgws-in <surf/autodet.gw.stats.?h.dat --wm <mri/wm.mgz --invol <mri/brain.finalsurfs.mgz "
+       "--seg <mri/aseg.presurf.mgz --?h --i <surf/?h.orig --o >surf/?h.white.preaparc --white --nsmooth 2"},
+      {"cortex-label", "CortexLabel ?h", 2,
+       "mri_label2label --label-cortex <surf/?h.white.preaparc <mri/aseg.presurf.mgz 0 >label/?h.cortex.label"},
+      {"cortex-label", "CortexLabel+HipAmyg ?h", 2,
+       "mri_label2label --label-cortex <surf/?h.white.preaparc <mri/aseg.presurf.mgz 1 >label/?h.cortex+hipamyg.label"},
+  };
+}
 
 }  // namespace gyrus

@@ -1,0 +1,200 @@
+// A ball grows inside the object and another shrinks onto it, both through simple points and surest voxels first
+// (Han et al. 2002; Bazin and Pham 2007). What the first cannot reach are the possible cuts, and what the second
+// cannot shed are the possible fills. The cheapest of them are made, until no handle is left.
+#include "surface/voxel_topology.h"
+
+#include "surface/voxel_topology_kernels.h"
+#include "volume/components.h"
+#include "volume/filter.h"
+#include "volume/volume.h"
+
+namespace gyrus {
+namespace {
+
+using Voxels = std::vector<u8>;
+
+/// Moves `shape` towards `target` wherever that is sure enough for the order not to matter. That is nearly everywhere.
+void deform_in_bulk(Mask& shape, const Mask& target, const Image<u8>& certainty) {
+  constexpr int sweeps_per_check = 4;
+  Device& device = shape.device();
+  const int run = device.is_gpu() ? 1 : 16;
+  const Int3 extent{(shape.size().x / 2 + run - 1) / run, shape.size().y / 2, shape.size().z / 2};
+  const Int3 runs{2 * extent.x, shape.size().y, shape.size().z};
+  Buffer<u8> finished(device, i64{runs.x} * runs.y * runs.z);
+  Buffer<i32> changed(device, 1);
+  for (const int least_certainty : {215, 170}) {
+    fill(finished, 0);
+    const auto sweep = device.record([&] {
+      fill(changed, 0);
+      for (int step = 0; step < 8 * sweeps_per_check; ++step) {
+        const Int3 parity{step % 2, step / 2 % 2, step / 4 % 2};
+        launch(device, extent,
+               FlipSimpleVoxels{shape, target, certainty, least_certainty, parity, run, {finished, runs}, changed});
+      }
+    });
+    do sweep();
+    while (changed.download_one() != 0);
+  }
+}
+
+/// The doubtful voxels, which decide where each cut and fill lies, and so are taken strictly one at a time.
+class DefectSolver {
+ public:
+  DefectSolver(const Image<u8>& certainty, const Image<float>& evidence)
+      : size_(certainty.size()), certainty_(certainty.voxels.download()), evidence_(evidence.voxels.download()) {
+    for (int k = 0; k < 27; ++k) steps_[k] = ((k / 9 - 1) * size_.y + k / 3 % 3 - 1) * size_.x + k % 3 - 1;
+    for (unsigned pattern = 0; pattern < 256; ++pattern) {
+      const digital::CornerSheets sheets(pattern);
+      euler_quarters_[pattern] = 4 * sheets.count() - sheets.faces();
+    }
+  }
+
+  /// Moves `shape` as far towards `target` as its topology allows.
+  void deform(Voxels& shape, const Voxels& target) const {
+    std::array<std::vector<int>, 256> queues;
+    std::array<size_t, 256> heads{};
+    std::vector<bool> queued(shape.size());
+    int level = 0;
+    const auto offer = [&](int voxel) {
+      if (shape[voxel] == target[voxel] || queued[voxel]) return;
+      queued[voxel] = true;
+      queues[certainty_[voxel]].push_back(voxel);
+      level = std::max<int>(level, certainty_[voxel]);
+    };
+    for (const int voxel : differences(shape, target)) offer(voxel);
+    while (level >= 0) {
+      if (heads[level] == queues[level].size()) {
+        --level;
+        continue;
+      }
+      const int voxel = queues[level][heads[level]++];
+      queued[voxel] = false;
+      if (!digital::is_simple(block_around(&shape[voxel], size_))) continue;
+      shape[voxel] = target[voxel];
+      for (const int step : steps_) offer(voxel + step);
+    }
+  }
+
+  /// Makes the cuts and fills that remove a handle, cheapest first. Returns whether there were any.
+  bool repair(Voxels& object, const Voxels& inner, const Voxels& outer) const {
+    std::vector<Repair> repairs;
+    add_repairs(object, inner, repairs);
+    add_repairs(object, outer, repairs);
+    std::ranges::stable_sort(repairs, {}, &Repair::cost_per_handle);
+    bool any = false;
+    for (const Repair& repair : repairs) {
+      if (flip(object, repair.voxels) > 0) {
+        any = true;
+      } else {
+        flip(object, repair.voxels);
+      }
+    }
+    return any;
+  }
+
+ private:
+  struct Repair {
+    std::vector<int> voxels;
+    float cost_per_handle = 0;
+  };
+
+  static std::vector<int> differences(const Voxels& a, const Voxels& b) {
+    std::vector<int> found;
+    for (auto at = std::mismatch(a.begin(), a.end(), b.begin()); at.first != a.end();
+         at = std::mismatch(at.first + 1, a.end(), at.second + 1))
+      found.push_back(static_cast<int>(at.first - a.begin()));
+    return found;
+  }
+
+  /// One for each connected group of voxels on one side where `ball` differs from `object`.
+  void add_repairs(Voxels& object, const Voxels& ball, std::vector<Repair>& repairs) const {
+    std::vector<bool> seen(object.size());
+    for (const int first : differences(object, ball)) {
+      if (seen[first]) continue;
+      seen[first] = true;
+      std::vector<int> group{first};
+      float cost = 0;
+      for (size_t next = 0; next < group.size(); ++next) {
+        const int voxel = group[next];
+        cost += std::max(0.05F, 0.4F + (object[voxel] != 0 ? evidence_[voxel] : -evidence_[voxel]));
+        for (const int step : steps_) {
+          const int other = voxel + step;
+          if (seen[other] || object[other] != object[first] || ball[other] != ball[first]) continue;
+          seen[other] = true;
+          group.push_back(other);
+        }
+      }
+      const int handles = flip(object, group);
+      flip(object, group);
+      if (handles > 0) repairs.push_back({std::move(group), cost / static_cast<float>(handles)});
+    }
+  }
+
+  /// Returns how many handles that removes, judged by the Euler number of the object's surface.
+  int flip(Voxels& object, const std::vector<int>& voxels) const {
+    int quarters = 0;
+    for (const int voxel : voxels) {
+      const digital::Block block = block_around(&object[voxel], size_);
+      quarters += euler_quarters_around(block ^ digital::centre) - euler_quarters_around(block);
+      object[voxel] ^= 1U;
+    }
+    return quarters / 8;
+  }
+
+  int euler_quarters_around(digital::Block block) const {
+    int total = 0;
+    for (const unsigned first : {0, 1, 3, 4, 9, 10, 12, 13}) {
+      const digital::Block b = block >> first;
+      total += euler_quarters_[(b & 3U) | (b >> 3U & 3U) << 2U | (b >> 9U & 3U) << 4U | (b >> 12U & 3U) << 6U];
+    }
+    return total;
+  }
+
+  Int3 size_;
+  Voxels certainty_;
+  std::vector<float> evidence_;
+  std::array<int, 27> steps_{};
+  std::array<int, 256> euler_quarters_{};
+};
+
+}  // namespace
+
+Mask make_ball(const Mask& object, const Image<float>& evidence) {
+  constexpr int most_rounds = 4;
+  Device& device = object.device();
+  const auto on_device = [&](const Voxels& voxels) { return Mask(object.geometry, Buffer<u8>(device, voxels)); };
+  const auto without_cavities = [&](const Voxels& voxels) { return fill_holes(on_device(voxels)).voxels.download(); };
+
+  const Mask solid = fill_holes(largest_component(object));
+  const double voxel_mm = std::cbrt(object.geometry.voxel_volume());
+  Image<u8> certainty(device, object.geometry);
+  launch(device, solid.count(),
+         RateCertainty{solid, gaussian_blur(convert<float>(solid), voxel_mm), evidence, certainty});
+  auto seed = filled<u64>(device, 1);
+  launch(device, solid.count(), FindSurestVoxel{solid, certainty, seed});
+  Mask inner_start(device, object.geometry);
+  Mask outer_start(device, object.geometry);
+  launch(device, solid.size(), StartBalls{seed, inner_start, outer_start});
+  deform_in_bulk(inner_start, solid, certainty);
+  deform_in_bulk(outer_start, solid, certainty);
+
+  const DefectSolver solver(certainty, evidence);
+  const Voxels original = solid.voxels.download();
+  Voxels inner = inner_start.voxels.download();
+  Voxels outer = outer_start.voxels.download();
+  Voxels repaired = original;
+  solver.deform(inner, repaired);
+  for (int round = 0; round < most_rounds && inner != repaired; ++round) {
+    solver.deform(outer, repaired);
+    if (!solver.repair(repaired, inner, outer)) break;
+    repaired = without_cavities(repaired);
+    solver.deform(inner, repaired);
+  }
+  // The inner ball is a ball whatever happened above. It now gives back the changes that proved needless, and
+  // swallows pockets that open only through a voxel's edge, where the mesh would have a doubled edge.
+  solver.deform(inner, original);
+  solver.deform(inner, without_cavities(inner));
+  return on_device(inner);
+}
+
+}  // namespace gyrus
