@@ -1,11 +1,11 @@
 #include "cli/atlas_inputs.h"
 
+#include "io/colour_table_file.h"
 #include "io/gca_file.h"
 #include "io/morph_file.h"
 #include "io/path.h"
 #include "io/transform_file.h"
 #include "io/volume_file.h"
-#include "volume/mask.h"
 #include "volume/resample.h"
 
 namespace gyrus {
@@ -34,12 +34,15 @@ Volume read_scan(const Context& context, const std::string& path) {
   return scan;
 }
 
-Image<float> masked_by_file(const Context& context, const Image<float>& scan, const std::string& path,
-                            float least_inside) {
-  const Mask inside = threshold(to_image<float>(scan.device(), read_scan(context, path)), least_inside);
+Mask read_mask(const Context& context, const std::string& path, const Geometry& grid, float least_inside) {
+  const Mask inside = threshold(to_image<float>(context.device(), read_scan(context, path)), least_inside);
   if (measure_mask(inside).voxels == 0)
     throw Error("{}: no voxel reaches {}, so it masks everything; give a skull-stripped image", path, least_inside);
-  return masked(scan, resample_nearest(inside, scan.geometry));
+  return resample_nearest(inside, grid);
+}
+
+ColourTable label_names(const Context& context, const Gca& gca) {
+  return gca.colours ? *gca.colours : read_colour_table(context.files, data_file("colours/aseg.txt"));
 }
 
 AtlasTransform::AtlasTransform(const Context& context, const std::string& word) {

@@ -4,6 +4,7 @@
 #include "cli/command.h"
 #include "registration/atlas.h"
 #include "volume/linear_transform.h"
+#include "volume/mask.h"
 #include "volume/morph.h"
 #include "volume/volume.h"
 
@@ -20,9 +21,11 @@ Gca read_atlas(const Context& context, const std::string& word);
 /// Refuses a volume of several frames.
 Volume read_scan(const Context& context, const std::string& path);
 
-/// Zero where the mask, which may have any grid, is below `least_inside`.
-Image<float> masked_by_file(const Context& context, const Image<float>& scan, const std::string& path,
-                            float least_inside);
+/// Where a volume on any grid reaches `least_inside`.
+Mask read_mask(const Context& context, const std::string& path, const Geometry& grid, float least_inside);
+
+/// The atlas's own colour table, or else the shipped one.
+ColourTable label_names(const Context& context, const Gca& gca);
 
 /// A scan's way to an atlas, as given on a command line: an LTA or XFM, an M3Z, or the word `none`.
 class AtlasTransform {

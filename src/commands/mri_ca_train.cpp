@@ -44,7 +44,7 @@ void run(const Arguments& arguments, const Context& context) {
     const std::string label_path = volume_path(context, mri + arguments.text("-parc_dir").value_or("seg_edited.mgz"));
     Image<float> scan = to_image<float>(context.device(), read_scan(context, scan_path));
     if (const auto mask = arguments.text("-mask"))
-      scan = masked_by_file(context, scan, volume_path(context, mri + *mask), 1e-6F);
+      scan = masked(scan, read_mask(context, volume_path(context, mri + *mask), scan.geometry, 1e-6F));
     const auto labels =
         to_image<i32>(context.device(), read_volume_on_grid(context.files, label_path, scan.geometry, scan_path));
     const AtlasTransform transform(context, transformed ? mri + "transforms/" + arguments.required("-xform") : "none");

@@ -17,7 +17,7 @@ void run(const Arguments& arguments, const Context& context) {
   if (const auto path = arguments.text("-t")) settings.start = read_transform(context.files, *path).scanner_matrix;
 
   Image<float> scan = to_image<float>(context.device(), input);
-  if (const auto path = arguments.text("-mask")) scan = masked_by_file(context, scan, *path, 5);
+  if (const auto path = arguments.text("-mask")) scan = masked(scan, read_mask(context, *path, scan.geometry, 5));
   const Atlas atlas = prepare_atlas(context.device(), gca, atlas_parts(arguments));
   const AffineFit fit = about(input_path, [&] { return fit_affine_to_atlas(scan, atlas, settings); });
   if (fit.correlation < least_correlation) {

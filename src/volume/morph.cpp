@@ -82,11 +82,14 @@ Image<float> resample_warped(const Image<float>& source, const Geometry& target,
   return result;
 }
 
-Image<i32> resample_warped_nearest(const Image<i32>& source, const Geometry& target, const VoxelMap& to_source) {
-  Image<i32> result(source.device(), target);
-  launch(source.device(), target.size, ResampleWarpedNearest{source, to_source, result});
+template <class T>
+Image<T> resample_warped_nearest(const Image<T>& source, const Geometry& target, const VoxelMap& to_source) {
+  Image<T> result(source.device(), target);
+  launch(source.device(), target.size, ResampleWarpedNearest<T>{source, to_source, result});
   return result;
 }
+template Image<i32> resample_warped_nearest(const Image<i32>&, const Geometry&, const VoxelMap&);
+template Image<float> resample_warped_nearest(const Image<float>&, const Geometry&, const VoxelMap&);
 
 float smallest_jacobian(Device& device, const Morph& morph) {
   const Image<Vec3> positions(morph.node_grid(), Buffer<Vec3>(device, morph.position));

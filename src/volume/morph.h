@@ -52,7 +52,9 @@ Image<Vec3> mapped_positions(Device& device, const VoxelMap& map, const Geometry
 
 /// `to_source` takes the target's voxels to the source's.
 Image<float> resample_warped(const Image<float>& source, const Geometry& target, const VoxelMap& to_source);
-Image<i32> resample_warped_nearest(const Image<i32>& source, const Geometry& target, const VoxelMap& to_source);
+/// T is i32 or float.
+template <class T>
+Image<T> resample_warped_nearest(const Image<T>& source, const Geometry& target, const VoxelMap& to_source);
 
 /// Over the eight corners of every cell, as a ratio of the scan's volume to the atlas's. A fold is at or below 0.
 float smallest_jacobian(Device& device, const Morph& morph);

@@ -75,15 +75,17 @@ struct ResampleWarped {
 };
 GYRUS_KERNEL(ResampleWarped);
 
+template <class T>
 struct ResampleWarpedNearest {
-  Grid<const i32> source;
+  Grid<const T> source;
   VoxelMap to_source;
-  Grid<i32> target;
+  Grid<T> target;
   GYRUS_HD void operator()(int x, int y, int z) const {
     target(x, y, z) = source.nearest(to_source(voxel_centre(x, y, z)));
   }
 };
-GYRUS_KERNEL(ResampleWarpedNearest);
+GYRUS_KERNEL(ResampleWarpedNearest<i32>);
+GYRUS_KERNEL(ResampleWarpedNearest<float>);
 
 struct SmallestCellJacobian {
   Grid<const Vec3> positions;

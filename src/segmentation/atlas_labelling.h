@@ -1,0 +1,37 @@
+// Gives each voxel its most probable structure: the warped prior, times the likelihood of its intensity, times the
+// agreement with its neighbours (Fischl et al. 2002).
+#pragma once
+
+#include "registration/intensity_model.h"
+#include "volume/morph.h"
+
+namespace gyrus {
+
+struct LabellingSettings {
+  /// Of the neighbours' term. At 0 each voxel decides alone.
+  float neighbour_weight = 0.5F;
+  int most_sweeps = 200;
+  /// Lets lesions appear in any white matter more readily.
+  bool seek_lesions = false;
+  /// Lets the ventricles grow into fluid past the reach of their prior.
+  bool big_ventricles = false;
+};
+
+/// Another method's labels on the scan's grid, with its confidence in each from 0 to 1.
+struct SecondOpinion {
+  Image<i32> labels;
+  Image<float> confidence;
+};
+
+struct Labelling {
+  Image<i32> labels;
+  /// If asked for: the three best labels of each voxel, each followed by its probability.
+  std::vector<Image<float>> ranking;
+};
+
+/// The scan is zero outside the brain's mask, and `to_atlas` takes its voxels to the atlas's.
+Labelling label_by_atlas(const Image<float>& scan, const Atlas& atlas, const Warp& to_atlas,
+                         const IntensityModel& model, const LabellingSettings& settings,
+                         const SecondOpinion& opinion = {}, bool with_ranking = false);
+
+}  // namespace gyrus

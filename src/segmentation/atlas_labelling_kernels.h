@@ -1,0 +1,265 @@
+#pragma once
+
+#include "registration/atlas_cells.h"
+#include "volume/voxel_map.h"
+
+namespace gyrus {
+
+/// A voxel's best structures, best first, with their log-probabilities relative to the best.
+struct Candidates {
+  static constexpr int most = 4;
+  static constexpr float none = -1e9F;
+  std::array<u8, most> structure;
+  std::array<float, most> score;
+};
+
+/// What the labelling needs to know of a structure.
+struct StructureRole {
+  i32 shown_label = 0;
+  /// For cerebral white matter: its side's hypointensity, or 0.
+  u8 lesion = 0;
+  /// For cerebral white matter and hypointensities: their side's lateral ventricle, or 0.
+  u8 ventricle = 0;
+  /// Compact structures have one piece; their stray islands go to the runner-up.
+  bool compact = false;
+  /// For a voxel at which the atlas does not expect it.
+  float mean = 0, deviation = 1;
+};
+
+/// The structures of the eight cells around a point, with interpolated priors and Gaussians.
+struct Mixture {
+  static constexpr int most = 14;
+  std::array<AtlasEntry, most> entries;
+  int count = 0;
+
+  GYRUS_HD void add(const AtlasEntry& entry, float weight) {
+    int at = 0;
+    while (at < count && entries[at].structure != entry.structure) ++at;
+    if (at == most) return;
+    if (at == count) entries[count++] = {0, 0, 0, entry.structure};
+    const float share = weight * entry.prior;
+    entries[at].prior += share;
+    entries[at].mean += share * entry.mean;
+    entries[at].deviation += share * entry.deviation;
+  }
+
+  GYRUS_HD void add_around(const AtlasCells& atlas, Vec3 p) {
+    const Int3 low = floor_to_int(p);
+    const Vec3 t = p - low.as<float>();
+    for (int corner = 0; corner < 8; ++corner) {
+      const Int3 step{corner % 2, corner / 2 % 2, corner / 4};
+      const float weight =
+          (step.x != 0 ? t.x : 1 - t.x) * (step.y != 0 ? t.y : 1 - t.y) * (step.z != 0 ? t.z : 1 - t.z);
+      const auto cell = atlas.at(low + step);
+      for (int k = 0; k < cell.size(); ++k) add(cell[k], weight + 1e-6F);
+    }
+  }
+};
+
+struct RankStructures {
+  AtlasCells atlas;
+  View<const Appearance> appearances;
+  View<const StructureRole> roles;
+  Grid<const float> scan;
+  VoxelMap to_cells;
+  /// The least prior of a lesion in deep white matter.
+  float lesion_prior;
+  float outlier_density;
+  /// Empty without a second opinion. Structure 0 stands for all that is not brain.
+  Grid<const u8> suggested;
+  Grid<const float> confidence;
+  float opinion_weight;
+  Grid<Candidates> candidates;
+  Grid<u8> chosen;
+
+  GYRUS_HD void allow(Mixture& mixture, int structure, float prior) const {
+    mixture.add({prior, roles[structure].mean, roles[structure].deviation, structure}, 1);
+  }
+
+  GYRUS_HD static void insert(Candidates& best, int structure, float score) {
+    auto carried = static_cast<u8>(structure);
+    for (int rank = 0; rank < Candidates::most; ++rank) {
+      if (score <= best.score[rank]) continue;
+      const float displaced_score = best.score[rank];
+      const u8 displaced = best.structure[rank];
+      best.score[rank] = score;
+      best.structure[rank] = carried;
+      score = displaced_score;
+      carried = displaced;
+    }
+  }
+
+  GYRUS_HD Candidates rank(Int3 voxel, float value) const {
+    Mixture mixture;
+    mixture.add_around(atlas, to_cells(voxel.as<float>()));
+    const int suggestion = suggested.empty() ? -1 : suggested(voxel);
+    float odds = 1;
+    if (suggestion >= 0) {
+      const float sure = std::clamp(confidence(voxel), 0.5F, 0.998F);
+      odds = std::pow(sure / (1 - sure), opinion_weight);
+      allow(mixture, suggestion, 0.02F);
+    }
+    for (int k = mixture.count - 1; k >= 0; --k) {
+      const AtlasEntry& entry = mixture.entries[k];
+      if (roles[entry.structure].lesion != 0)
+        allow(mixture, roles[entry.structure].lesion, lesion_prior * square(square(square(entry.prior))));
+    }
+    Candidates best{};
+    for (int k = 0; k < mixture.count; ++k) {
+      AtlasEntry entry = mixture.entries[k];
+      if (entry.prior < 1e-4F) continue;
+      entry.mean /= entry.prior;
+      entry.deviation /= entry.prior;
+      const Appearance look = appearances[entry.structure];
+      const bool agrees = entry.structure == suggestion || (suggestion == 0 && !look.brain);
+      const float density = intensity_density(value, look.mean(entry), look.deviation(entry)) + outlier_density;
+      insert(best, entry.structure, entry.prior * density * (agrees ? odds : 1));
+    }
+    return best;
+  }
+
+  GYRUS_HD void operator()(int x, int y, int z) const {
+    const float value = scan(x, y, z);
+    Candidates best = value > 0 ? rank({x, y, z}, value) : Candidates{};
+    const float top = best.score[0];
+    best.score[0] = 0;
+    for (int k = 1; k < Candidates::most; ++k)
+      best.score[k] = best.score[k] > 1e-4F * top ? std::log(best.score[k] / top) : Candidates::none;
+    candidates(x, y, z) = best;
+    chosen(x, y, z) = best.structure[0];
+  }
+};
+GYRUS_KERNEL(RankStructures);
+
+/// For each pair of structures, the sum over cells of the product of their priors, in fixed point.
+struct CountSharedCells {
+  AtlasCells atlas;
+  int structures;
+  View<i64> shared;
+  /// Every other cell along each axis is enough.
+  GYRUS_HD void operator()(int x, int y, int z) const {
+    const auto entries = atlas.at({2 * x + z % 2, 2 * y, z});
+    for (int a = 0; a < entries.size(); ++a) {
+      for (int b = 0; b < a; ++b) {
+        atomic_add(shared[entries[a].structure * structures + entries[b].structure],
+                   static_cast<i64>(entries[a].prior * entries[b].prior * 65536));
+      }
+    }
+  }
+};
+GYRUS_KERNEL(CountSharedCells);
+
+/// Iterated conditional modes, on one colour of a chessboard. Counts the voxels that change.
+struct AgreeWithNeighbours {
+  static constexpr int sums = 1;
+  Grid<const Candidates> candidates;
+  View<const float> pair_costs;
+  int structures, colour;
+  Grid<u8> chosen;
+
+  GYRUS_HD void operator()(int half_x, int y, int z, Sums<sums>& total) const {
+    const Int3 voxel{2 * half_x + (y + z + colour) % 2, y, z};
+    if (voxel.x >= chosen.size.x || candidates(voxel).score[1] == Candidates::none) return;
+    const Candidates options = candidates(voxel);
+    std::array<u8, 6> around{};
+    for (int k = 0; k < 6; ++k) around[k] = chosen.at_or(voxel + face_step(k));
+    float best_score = Candidates::none;
+    u8 best = 0;
+    for (int rank = 0; rank < Candidates::most && options.score[rank] > Candidates::none; ++rank) {
+      float score = options.score[rank];
+      for (int k = 0; k < 6; ++k) score -= pair_costs[options.structure[rank] * structures + around[k]];
+      if (score > best_score) {
+        best_score = score;
+        best = options.structure[rank];
+      }
+    }
+    total[0] += best != chosen(voxel) ? 1 : 0;
+    chosen(voxel) = best;
+  }
+};
+GYRUS_KERNEL(AgreeWithNeighbours);
+
+/// Fluid that the priors call white matter or lesion joins the ventricle that it touches. Counts such voxels.
+struct GrowVentricles {
+  static constexpr int sums = 1;
+  Grid<const float> scan;
+  View<const StructureRole> roles;
+  float fluid_limit;
+  Grid<const u8> before;
+  Grid<u8> after;
+
+  GYRUS_HD void operator()(int x, int y, int z, Sums<sums>& total) const {
+    const u8 ventricle = roles[before(x, y, z)].ventricle;
+    bool joins = false;
+    if (ventricle != 0 && scan(x, y, z) < fluid_limit) {
+      for (int k = 0; k < 6; ++k) joins = joins || before.at_or(Int3{x, y, z} + face_step(k)) == ventricle;
+    }
+    after(x, y, z) = joins ? ventricle : before(x, y, z);
+    total[0] += joins ? 1 : 0;
+  }
+};
+GYRUS_KERNEL(GrowVentricles);
+
+struct KeepCompactStructures {
+  View<const StructureRole> roles;
+  View<const u8> chosen;
+  View<u8> compact;
+  GYRUS_HD void operator()(int i) const { compact[i] = roles[chosen[i]].compact ? chosen[i] : 0; }
+};
+GYRUS_KERNEL(KeepCompactStructures);
+
+struct FindLargestPieces {
+  View<const u8> compact;
+  View<const i32> sizes;
+  View<i32> largest;
+  GYRUS_HD void operator()(int i) const {
+    if (sizes[i] > 0) atomic_max(largest[compact[i]], sizes[i]);
+  }
+};
+GYRUS_KERNEL(FindLargestPieces);
+
+struct ShowLabels {
+  View<const StructureRole> roles;
+  View<const Candidates> candidates;
+  View<const u8> chosen;
+  View<const i32> pieces, sizes, largest;
+  View<i32> labels;
+
+  GYRUS_HD void operator()(int i) const {
+    u8 structure = chosen[i];
+    if (pieces[i] >= 0 && 5 * sizes[pieces[i]] < largest[structure]) {
+      const int other = candidates[i].structure[0] == structure ? 1 : 0;
+      if (candidates[i].score[other] > Candidates::none) structure = candidates[i].structure[other];
+    }
+    labels[i] = roles[structure].shown_label;
+  }
+};
+GYRUS_KERNEL(ShowLabels);
+
+struct ShowRank {
+  View<const StructureRole> roles;
+  View<const Candidates> candidates;
+  int rank;
+  View<float> labels, probabilities;
+  GYRUS_HD void operator()(int i) const {
+    const Candidates options = candidates[i];
+    float total = 0;
+    for (const float score : options.score) total += std::exp(score);
+    const bool present = options.score[rank] > Candidates::none;
+    labels[i] = present ? static_cast<float>(roles[options.structure[rank]].shown_label) : 0;
+    probabilities[i] = std::exp(options.score[rank]) / total;
+  }
+};
+GYRUS_KERNEL(ShowRank);
+
+struct LabelsToStructures {
+  View<const i32> labels;
+  View<const u8> structure_of;
+  View<u8> structures;
+  GYRUS_HD void operator()(int i) const {
+    structures[i] = labels[i] >= 0 && labels[i] < structure_of.size() ? structure_of[labels[i]] : 0;
+  }
+};
+GYRUS_KERNEL(LabelsToStructures);
+
+}  // namespace gyrus
