@@ -15,6 +15,7 @@ struct NearestPoint {
   /// -1 if there is none.
   int index;
   float squared_distance;
+  Vec3 position;
 };
 
 struct PointGridView {
@@ -44,7 +45,7 @@ struct PointGridView {
             const float squared = length_squared(point.position - query);
             if (squared > best.squared_distance || (squared == best.squared_distance && point.index > best.index))
               continue;
-            if (accept(point)) best = {point.index, squared};
+            if (accept(point)) best = {point.index, squared, point.position};
           }
         }
       }

@@ -2,6 +2,23 @@
 
 namespace gyrus {
 
-Stages ribbon_stages() { return {}; }
+Stages ribbon_stages() {
+  const std::string surfaces =
+      " --lh-cortex-mask <label/lh.cortex.label --lh-white <surf/lh.white --lh-pial <surf/lh.pial"
+      " --rh-cortex-mask <label/rh.cortex.label --rh-white <surf/rh.white --rh-pial <surf/rh.pial";
+  return {
+      {"cortribbon", "Cortical ribbon mask", 3,
+       "mris_volmask --aseg_name aseg.presurf --label_left_white 2 --label_left_ribbon 3 --label_right_white 41 "
+       "--label_right_ribbon 42 --save_ribbon {subject}",
+       "mri/aseg.presurf.mgz surf/lh.white surf/lh.pial surf/rh.white surf/rh.pial",
+       "mri/ribbon.mgz mri/lh.ribbon.mgz mri/rh.ribbon.mgz"},
+      {"hyporelabel", "Relabel Hypointensities", 3,
+       "mri_relabel_hypointensities <mri/aseg.presurf.mgz <surf >mri/aseg.presurf.hypos.mgz",
+       "surf/lh.white surf/rh.white"},
+      {"apas2aseg", "APas-to-ASeg", 3,
+       "mri_surf2volseg --o >mri/aseg.mgz --i <mri/aseg.presurf.hypos.mgz --fix-presurf-with-ribbon <mri/ribbon.mgz" +
+           surfaces},
+  };
+}
 
 }  // namespace gyrus
