@@ -11,7 +11,7 @@ Stages pial_stages() {
        place + "--i <surf/?h.white.preaparc --o >surf/?h.white --white --rip-label <label/?h.cortex.label --rip-surf "
                "<surf/?h.white.preaparc"},
       {"pial", "T1PialSurf ?h", 3,
-       place + "--i <surf/?h.white --o >surf/?h.pial.T1 --pial --pin-medial-wall <label/?h.cortex.label"},
+       place + "--i <surf/?h.white --o >surf/?h.pial.T1 --pial --rip-label <label/?h.cortex+hipamyg.label"},
       {"pial", "T1PialSurf ?h", 3, "cp <surf/?h.pial.T1 >surf/?h.pial"},
       {"pial", "white curv ?h", 3, "mris_place_surface --curv-map <surf/?h.white 2 10 >surf/?h.curv"},
       {"pial", "white area ?h", 3, "mris_place_surface --area-map <surf/?h.white >surf/?h.area"},

@@ -31,7 +31,7 @@ Stages white_stages() {
        "<surf/?h.orig.premesh"},
       {"white-preaparc", "WhitePreAparc ?h", 2,
        "mris_place_surface --adgws-in <surf/autodet.gw.stats.?h.dat --wm <mri/wm.mgz --invol <mri/brain.finalsurfs.mgz "
-       "--seg <mri/aseg.presurf.mgz --?h --i <surf/?h.orig --o >surf/?h.white.preaparc --white --nsmooth 2"},
+       "--seg <mri/aseg.presurf.mgz --?h --i <surf/?h.orig --o >surf/?h.white.preaparc --white --nsmooth 3"},
       {"cortex-label", "CortexLabel ?h", 2,
        "mri_label2label --label-cortex <surf/?h.white.preaparc <mri/aseg.presurf.mgz 0 >label/?h.cortex.label"},
       {"cortex-label", "CortexLabel+HipAmyg ?h", 2,

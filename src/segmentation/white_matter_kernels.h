@@ -101,16 +101,15 @@ struct ClassifyWhite {
   Grid<const float> image, smooth, border;
   int block;
   float contrast, highest;
-  Grid<u8> white;
+  Grid<u8> white; std::array<float,60> T;
 
   GYRUS_HD void operator()(int x, int y, int z) const {
     const float value = image(x, y, z);
     const float half = static_cast<float>(block - 1) / 2;
     bool is_white = false;
     if (value > 0 && value <= highest) {
-      const float level =
-          border.linear_clamped((voxel_centre(x, y, z) - Vec3{half, half, half}) / static_cast<float>(block));
-      is_white = value > level || (value > level - 0.25F * contrast && value + strand_bonus({x, y, z}, level) > level);
+      const float level = T[40] * contrast + border.linear_clamped((voxel_centre(x, y, z) - Vec3{half, half, half}) / static_cast<float>(block));
+      is_white = value > level || (value > level - T[42] * contrast && value + strand_bonus({x, y, z}, level) > level);
     }
     white(x, y, z) = is_white ? static_cast<u8>(std::clamp(value + 0.5F, float{least_white_value}, 249.F)) : 0;
   }
@@ -127,7 +126,7 @@ struct ClassifyWhite {
       const float after = smooth.at_or(p + reach);
       if (std::min(before, after) > level - contrast) best = std::max(best, middle - std::max(before, after));
     }
-    return 0.6F * best;
+    return T[41] * best;
   }
 };
 GYRUS_KERNEL(ClassifyWhite);

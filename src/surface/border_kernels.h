@@ -7,7 +7,7 @@
 
 namespace gyrus {
 
-using Tune = std::array<float, 40>;
+using Tune = std::array<float, 60>;
 
 /// The usual intensities at the cortex.
 struct BorderLevels {
@@ -160,15 +160,14 @@ GYRUS_KERNEL(AimAtWhiteLevels);
 struct AimAtPialBorders {
   View<const Profile1d> profiles;
   ListsView neighbours;
-  View<const Vec3> points, normals, white;
-  View<const float> most_depth;
+  View<const Vec3> normals; View<const float> depths, most_depth;
   BorderLevels levels;
   View<float> offsets;
   Tune T;
 
   GYRUS_HD void operator()(int v) const {
     const Profile1d profile = with_neighbours(v);
-    const float depth = length(points[v] - white[v]);
+    const float depth = depths[v];
     const float at_white = Profile1d::position_of(-depth);
     const int first = std::max(floor_to_int(at_white + T[10]), Profile1d::at_vertex - 4);
     const int last = std::clamp(round_to_int(Profile1d::position_of(T[11] - depth)), first, Profile1d::count - 1);

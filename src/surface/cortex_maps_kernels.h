@@ -72,7 +72,7 @@ struct VoteForCortex {
       const CerebralPart part = part_of(label);
       const bool outside = k >= 0;
       if (part == CerebralPart::limbic) {
-        (with_limbic ? cortex : against) += outside ? 1 : 0;
+        (with_limbic && against == 0 ? cortex : against) += outside ? 1 : 0;
       } else if (part == CerebralPart::cortex) {
         cortex += outside ? 1 : 0;
       } else if (part == CerebralPart::ventricle || part == CerebralPart::nucleus || part == CerebralPart::callosum) {

@@ -14,21 +14,20 @@
 #include "volume/volume.h"
 
 namespace gyrus {
-namespace {
-
 Tune tune() {
   Tune T{};
   const std::vector<std::pair<int, float>> defaults{
-      {0, 0.1},   {1, 0.5}, {2, 2},    {3, 0},     {4, 0},    {5, 2},    {6, 4},     {7, 0.4},   {8, 0.4},  {9, 0.0},
+      {0, 0.1},   {1, 0.5}, {2, 2},    {3, 0},     {4,.04},    {5, 2},    {6, 4},     {7, 0.4},   {8, 0.4},  {9,.1},
       {10, 2},    {11, 6},  {12, 0.2}, {13, 0.05}, {14, 0.2}, {15, 2},   {16, 0.7},  {17, 0.55}, {18, 1.2}, {19, 0},
       {20, 0.15}, {21, 1},  {22, 0.3}, {23, 0.5},  {24, 0.4}, {25, 0.4}, {26, 0.02}, {27, 0.3},  {28, 0.3}, {29, 5},
-      {30, 1},    {31, 2},  {32, 10},  {33, 0.1},  {34, 0},   {35, 0},   {36, 0}};
+      {30, 1},    {31, 2},  {32, 10},  {33, 0.1},  {34, 0},   {35, 0},   {36,0},{40,.03},{41,.15},{37,1},{44,5},{45,5},{38,0},{39,.7},{42,0.25},{43,0.2}};
   for (auto [k, v] : defaults) T[k] = v;
+  T[37]=2;T[13]=.12;T[14]=.4;T[18]=.9;T[17]=.55;T[26]=0;T[29]=5.5;T[11]=7;T[25]=.3;T[24]=.25;T[28]=.5;T[44]=10;T[32]=12;T[20]=.4;T[30]=0;T[23]=1;
   if (const char* text = std::getenv("TUNE"))
     for (const auto& word : split(text, ","))
       T[*parse_integer(split(word, "=")[0])] = *parse_number(split(word, "=")[1]);
-  return T;
-}
+  return T; }
+namespace {
 
 /// The part of the scan that the surface can reach.
 struct Neighbourhood {
@@ -67,8 +66,7 @@ class MovingSurface {
   }
 
   /// Towards `offsets`, by at most `stride` mm.
-  void relax(float stride, const Stiffness& stiffness) {
-    constexpr int steps = 5;
+  void relax(float stride, const Stiffness& stiffness, int steps) {
     const float clearance_mm = tune()[33];
     Device& device = mesh_.device();
     const PointGrid grid(device, points_, 1.6F);
@@ -156,7 +154,7 @@ bool place_white(const Mesh& mesh, Buffer<Vec3>& points, const Buffer<u8>& movab
       smooth(mesh, smoothed, static_cast<int>(T[6]));
       launch(device, points.size(), AimAtWhiteLevels{surface.profiles, borders, smoothed, levels, surface.offsets, T});
       smooth(mesh, surface.offsets, static_cast<int>(T[36]));
-      surface.relax(0.3F * reach_mm, {T[7], T[8], T[9], T[27]});
+      surface.relax(0.3F * reach_mm, {T[7], T[8], T[9], T[27]}, static_cast<int>(T[45]));
     }
     is_clear = guard.restrain(before, points);
   }
@@ -187,17 +185,20 @@ bool place_pial(const Mesh& mesh, Buffer<Vec3>& points, View<const Vec3> white, 
   const CrossingGuard guard(mesh, white);
   const Buffer<Vec3> white_normals = vertex_normals(mesh, white);
   bool is_clear = true;
-  const int rounds = static_cast<int>(T[32]);
-  for (int round = 0; round < rounds; ++round) {
-    const Buffer<Vec3> before = points.clone();
+  Buffer<i32> anchors = count_up(device, points.size());
+auto depths = filled<float>(device, points.size());
+const int rounds = static_cast<int>(T[32]);
+  Buffer<Vec3> before = points.clone();
+for (int round = 0; round < rounds; ++round) {
     surface.read_profiles(image, near.to_voxels);
     launch(device, points.size(),
-           AimAtPialBorders{surface.profiles, mesh.neighbours, points, surface.normals, white, most_depth, levels,
+           AimAtPialBorders{surface.profiles, mesh.neighbours, surface.normals, depths, most_depth, levels,
                             surface.offsets, T});
     smooth(mesh, surface.offsets, static_cast<int>(T[30]));
-    surface.relax(round + 3 < rounds ? 0.7F : 0.4F, {T[24], T[25], T[26], T[28]});
-    launch(device, points.size(), KeepAboveWhite{white, white_normals, movable, points});
-    is_clear = guard.restrain(before, points);
+    surface.relax(round + 3 < rounds ? T[39] : 0.4F, {T[24], T[25], T[26], T[28], T[38]}, static_cast<int>(T[44]));
+    launch(device, points.size(), KeepAboveWhite{mesh.neighbours, white, white_normals, movable, anchors, points, depths});
+if ((round + 1) % static_cast<int>(T[37]) != 0) continue;
+ is_clear = guard.restrain(before, points); before.copy_from(points);
   }
   return is_clear;
 }

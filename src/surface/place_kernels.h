@@ -54,7 +54,7 @@ GYRUS_KERNEL(FindUmbrellaVectors);
 
 /// The shares of a step. `bending` resists changes of curvature, and so, unlike `tension`, does not shrink the folds.
 struct Stiffness {
-  float pull, bending, tension, spacing;
+  float pull, bending, tension, spacing, crease_tension;
 };
 
 struct RelaxTowardsAims {
@@ -74,25 +74,38 @@ struct RelaxTowardsAims {
     const float height = dot(points[v], normal);
     const float sag = dot(umbrellas[v], normal);
     const float wanted = height + stiffness.pull * (aims[v].target - height) +
-                         stiffness.bending * (sag - dot(around, normal)) + stiffness.tension * sag;
+                         stiffness.bending * (sag - dot(around, normal)) + stiffness.tension * sag + stiffness.crease_tension * std::max(sag, 0.F);
     points[v] += normal * (std::clamp(wanted, aims[v].lowest, aims[v].highest) - height) +
                  (umbrellas[v] - normal * sag) * stiffness.spacing;
   }
 };
 GYRUS_KERNEL(RelaxTowardsAims);
 
-/// Keeps each pial vertex within a cone about the normal of its white vertex.
+/// Follows the white vertex nearest to each pial vertex as that slides, and keeps the pial vertex above it.
 struct KeepAboveWhite {
+  ListsView neighbours;
   View<const Vec3> white, white_normals;
   View<const u8> movable;
+  View<i32> anchors;
   View<Vec3> points;
+  View<float> depths;
   GYRUS_HD void operator()(int v) const {
     if (movable[v] == 0) return;
-    const Vec3 step = points[v] - white[v];
-    const float height = std::max(dot(step, white_normals[v]), 0.05F);
-    const Vec3 aside = step - white_normals[v] * dot(step, white_normals[v]);
-    const float allowed = height * std::min(0.5F + height, 2.F);
-    points[v] = white[v] + white_normals[v] * height + aside * std::min(1.F, allowed / std::max(length(aside), 1e-6F));
+    const Vec3 p = points[v];
+    int anchor = anchors[v];
+    float best = length_squared(p - white[anchor]);
+    for (int from = -1; from != anchor;) {
+      from = anchor;
+      for (const int other : neighbours[from]) {
+        const float squared = length_squared(p - white[other]);
+        if (squared >= best) continue;
+        best = squared;
+        anchor = other;
+      }
+    }
+    anchors[v] = anchor;
+    depths[v] = std::sqrt(best);
+    if (best < 1) points[v] += white_normals[anchor] * std::max(0.F, 0.1F - dot(p - white[anchor], white_normals[anchor]));
   }
 };
 GYRUS_KERNEL(KeepAboveWhite);
