@@ -2,7 +2,7 @@
 
 namespace gyrus {
 
-Stages subcortical_stages() {
+Stages subcortical_stages(const StageChoices& /*choices*/) {
   return {
       {"gcareg", "EM Registration", 2,
        "mri_em_register -uns 3 -mask <mri/brainmask.mgz -log >mri/talairach.log <mri/nu.mgz default "
@@ -17,7 +17,7 @@ Stages subcortical_stages() {
       {"calabel", "CC Seg", 2,
        "mri_cc -aseg aseg.auto_noCCseg.mgz -o aseg.auto.mgz -lta >mri/transforms/cc_up.lta {subject}",
        "mri/aseg.auto_noCCseg.mgz mri/norm.mgz", "mri/aseg.auto.mgz"},
-      {"asegmerge", "Merge ASeg", 2, "mri_convert <mri/aseg.auto.mgz >mri/aseg.presurf.mgz"},
+      {"asegmerge", "Merge ASeg", 2, "cp <mri/aseg.auto.mgz >mri/aseg.presurf.mgz"},
   };
 }
 
