@@ -37,7 +37,7 @@ class Renderer:
         uniform, normal = self.random.uniform, self.random.normal
         turn = normal(0, 0.04, (3, 3))
         linear = torch.matrix_exp(torch.tensor(turn - turn.T + normal(0, 0.025, (3, 3)) + normal(0, 0.03) * np.eye(3)))
-        bend = uniform(0, 3) * self.noise(32, 3) + uniform(0, 2) * self.noise(16, 3) + uniform(0, 0.8) * self.noise(7, 3)
+        bend = uniform(0, 2.5) * self.noise(32, 3) + uniform(0, 1.6) * self.noise(16, 3) + uniform(0, 0.7) * self.noise(7, 3)
         centre = torch.tensor(BOX_CENTRE)
         turned = ((self.points - centre)[..., None, :] * linear.float()).sum(-1)
         return turned + centre + 2.5 * torch.randn(3) + bending * bend.movedim(0, -1)
@@ -90,6 +90,6 @@ class Renderer:
         image = image * torch.exp(uniform(0, 0.09) * self.noise(44) + self.random.normal(0, 0.03))
         grain = torch.randn(BOX_SHAPE)
         image = (image + uniform(0, 6) * (grain if uniform() < 0.5 else 2 * blur(grain, 0.6))).abs().clamp(max=255)
-        if uniform() < 0.25:
+        if uniform() < 0.2:
             image = image * (blur((classes > 0).float(), 2) > uniform(0.02, 0.35))
         return (image.flip(-1), self.mirrored[classes].flip(-1)) if uniform() < 0.5 else (image, classes)
