@@ -19,7 +19,7 @@ std::string for_hemisphere(const std::string& pattern, const std::string& hemisp
 }
 
 Step make_step(const Stage& stage, const std::string& folder, const std::string& hemisphere) {
-  Step step{stage.flag, stage.title, hemisphere, stage.part, {}, {}, {}};
+  Step step{stage.flag, replace_all(stage.title, " ?h", ""), hemisphere, stage.part, {}, {}, {}};
   const auto words_of = [&](const std::string& text) { return split(for_hemisphere(text, hemisphere)); };
   const auto in_folder = [&](const std::string& path) { return folder + "/" + path; };
   for (const std::string& word : words_of(stage.line)) {

@@ -1,0 +1,35 @@
+// The whole-brain figures at the top of FreeSurfer's tables.
+#pragma once
+
+#include "cli/command.h"
+#include "stats/label_statistics.h"
+
+namespace gyrus {
+
+/// Reads each of a subject's files once, when a measure first needs it.
+class BrainMeasures {
+ public:
+  /// `mask_path` defaults to the subject's brainmask.mgz.
+  BrainMeasures(const Context& context, std::string subject_folder, std::optional<std::string> mask_path = {});
+
+  /// The `# Measure` lines for blank-separated keys, such as "BrainSeg lhCortex".
+  std::string lines(std::string_view keys);
+
+ private:
+  double value_of(const std::string& key);
+  const std::vector<i32>& aseg();
+  double volume_of(std::initializer_list<int> labels);
+  double cortex_volume(const std::string& hemisphere);
+  double mask_volume() const;
+  double intracranial_volume() const;
+  double surface_holes(const std::string& hemisphere) const;
+
+  const Context& context_;
+  std::string folder_, mask_path_;
+  std::vector<i32> aseg_;
+  Geometry grid_;
+  LabelSummaries counts_;
+  std::map<std::string, double> known_;
+};
+
+}  // namespace gyrus
