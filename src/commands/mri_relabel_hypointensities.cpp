@@ -12,9 +12,9 @@ void run(const Arguments& arguments, const Context& context) {
   const Volume input = read_volume(context.files, arguments.positional(0));
   const auto inside = [&](const std::string& hemisphere) {
     const Surface white =
-        read_meshed_surface(context.files, format("{}/{}.white", arguments.positional(1), hemisphere));
+        read_meshed_surface(context.files, format("{}/{}.white", arguments.positional(1), hemisphere), input.geometry);
     return enclosed_voxels({context.device(), white.faces}, Buffer<Vec3>(context.device(), white.vertices),
-                           input.geometry, surface_to_voxels(white, input.geometry));
+                           input.geometry, input.geometry.voxel_to_surface().inverse());
   };
   const Mask in_white = either(inside("lh"), inside("rh"));
   Image<i32> segmentation = to_image<i32>(context.device(), input);

@@ -1,7 +1,7 @@
 #include "cli/command.h"
 #include "io/subject_files.h"
 #include "io/volume_file.h"
-#include "mesh/enclosure.h"
+
 #include "surface/volume_labels.h"
 
 namespace gyrus::commands {
@@ -10,16 +10,12 @@ namespace {
 LabelledCortex read_cortex(const Arguments& arguments, const Context& context, const std::string& hemisphere,
                            const Geometry& grid) {
   const std::string flag = "--" + hemisphere;
-  const std::string white_path = arguments.required(flag + "-white");
-  LabelledCortex cortex{.white = read_meshed_surface(context.files, white_path)};
+
+  LabelledCortex cortex{.white = read_meshed_surface(context.files, arguments.required(flag + "-white"), grid)};
   const size_t count = cortex.white.vertices.size();
-  cortex.pial = read_vertices_like(context.files, arguments.required(flag + "-pial"), cortex.white, white_path);
-  const Affined to_grid = grid.voxel_to_surface() * surface_to_voxels(cortex.white, grid);
-  for (std::vector<Vec3>* points : {&cortex.white.vertices, &cortex.pial}) {
-    for (Vec3& point : *points) point = to_grid(point.as<double>()).as<float>();
-  }
+  cortex.pial = read_vertices_of_same_mesh(context.files, arguments.required(flag + "-pial"), cortex.white);
   const auto mask_path = arguments.text(flag + "-cortex-mask");
-  cortex.is_cortex = mask_path ? read_label_mask(context.files, *mask_path, count) : std::vector<u8>(count, 1);
+  cortex.is_cortex = mask_path ? read_label_as_mask(context.files, *mask_path, count) : std::vector<u8>(count, 1);
   if (arguments.has("--fix-presurf-with-ribbon")) return cortex;
 
   cortex.labels = read_annotation_for(context.files, arguments.required(flag + "-annot"), count).regions;

@@ -41,7 +41,7 @@ Disc disc_from_patch(const Context& context, const std::string& path, const std:
 
 Disc disc_from_label(const Arguments& arguments, const Context& context) {
   const Surface surface = read_meshed_surface(context.files, metric_path(arguments));
-  std::vector<u8> chosen = read_label_mask(context.files, arguments.required("-l"), surface.vertices.size());
+  std::vector<u8> chosen = read_label_as_mask(context.files, arguments.required("-l"), surface.vertices.size());
   for (int ring = 0; ring < std::min(arguments.integer("-l", 1).value_or(0), 1000); ++ring) {
     const std::vector<u8> before = chosen;
     for (const Int3& face : surface.faces) {

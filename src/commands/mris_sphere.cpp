@@ -23,7 +23,7 @@ void run(const Arguments& arguments, const Context& context) {
     context.print("{} folded faces", folded_on_sphere(surface.faces, surface.vertices).size());
   } else {
     const std::string metric_path = path_beside_surface(arguments.text("-o").value_or("smoothwm"), input);
-    const std::vector<Vec3> metric = read_vertices_like(context.files, metric_path, surface, input);
+    const std::vector<Vec3> metric = read_vertices_of_same_mesh(context.files, metric_path, surface);
     SphereMap map = about(input, [&] { return map_to_sphere(context.device(), surface, metric, radius); });
     surface.vertices = std::move(map.points);
     const std::vector<int> folded = folded_on_sphere(surface.faces, surface.vertices);

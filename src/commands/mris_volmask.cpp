@@ -19,7 +19,8 @@ u8 label_from(const Arguments& arguments, const std::string& name, int fallback)
 }
 
 /// Right before left, which then wins where both claim a voxel.
-std::vector<Side> read_sides(const Arguments& arguments, const Context& context, const std::string& subject) {
+std::vector<Side> read_sides(const Arguments& arguments, const Context& context, const std::string& subject,
+                             const Geometry& grid) {
   std::vector<Side> sides;
   if (!arguments.has("--lh-only"))
     sides.push_back({"rh", label_from(arguments, "right_white", 120), label_from(arguments, "right_ribbon", 110)});
@@ -28,8 +29,9 @@ std::vector<Side> read_sides(const Arguments& arguments, const Context& context,
   if (sides.empty()) throw Error("--lh-only and --rh-only exclude each other; give one or neither");
   for (Side& side : sides) {
     const auto read = [&](const std::string& name) {
-      return read_meshed_surface(context.files, format("{}/surf/{}.{}", subject, side.hemisphere,
-                                                       arguments.text("--surf_" + name).value_or(name)));
+      return read_meshed_surface(
+          context.files,
+          format("{}/surf/{}.{}", subject, side.hemisphere, arguments.text("--surf_" + name).value_or(name)), grid);
     };
     side.white = read("white");
     side.pial = read("pial");
@@ -42,9 +44,10 @@ void run(const Arguments& arguments, const Context& context) {
   const std::string root = arguments.text("--out_root").value_or("ribbon");
   const auto cap = static_cast<float>(arguments.number_in("--cap_distance", 3, 0.001, 64));
   const u8 background = label_from(arguments, "background", 0);
-  const std::vector<Side> sides = read_sides(arguments, context, subject);
+
   const Volume grid =
       read_volume(context.files, format("{}/mri/{}.mgz", subject, arguments.text("--aseg_name").value_or("aseg")));
+  const std::vector<Side> sides = read_sides(arguments, context, subject, grid.geometry);
   const auto write = [&](const std::string& prefix, const auto& image, VoxelType type) {
     write_volume(context.files, format("{}/mri/{}{}.mgz", subject, prefix, root), to_volume(image, type, grid.scan));
   };
@@ -56,7 +59,7 @@ void run(const Arguments& arguments, const Context& context) {
     const auto enclose = [&](const Surface& surface, const std::string& name) {
       const Buffer<Int3> faces(device, surface.faces);
       const Buffer<Vec3> points(device, surface.vertices);
-      const Affined to_voxels = surface_to_voxels(surface, grid.geometry);
+      const Affined to_voxels = grid.geometry.voxel_to_surface().inverse();
       Mask inside = enclosed_voxels(faces, points, grid.geometry, to_voxels);
       if (arguments.has("--save_distance")) {
         write(format("{}.d{}.", side.hemisphere, name), signed_distances(faces, points, inside, to_voxels, cap),

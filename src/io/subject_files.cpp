@@ -17,32 +17,10 @@ std::string hemisphere_path(const std::string& folder, const std::string& hemisp
                 name.ends_with(ending) ? "" : ending);
 }
 
-Surface read_meshed_surface(const Files& files, const std::string& path) {
-  Surface surface = read_surface(files, path);
+Surface read_meshed_surface(const Files& files, const std::string& path, const std::optional<Geometry>& grid) {
+  Surface surface = grid ? read_surface_for_grid(files, path, *grid) : read_surface(files, path);
   if (surface.faces.empty()) throw Error("{}: the surface has no faces; give a triangle or quad mesh", path);
   return surface;
-}
-
-std::vector<Vec3> read_vertices_like(const Files& files, const std::string& path, const Surface& like,
-                                     const std::string& like_path) {
-  Surface surface = read_surface(files, path);
-  if (surface.vertices.size() != like.vertices.size()) {
-    throw Error("{}: has {} vertices, but {} has {}; make both from one mesh", path, surface.vertices.size(), like_path,
-                like.vertices.size());
-  }
-  return std::move(surface.vertices);
-}
-
-std::vector<u8> read_label_mask(const Files& files, const std::string& path, size_t vertex_count) {
-  std::vector<u8> mask(vertex_count);
-  for (const LabelPoint& point : read_label(files, path).points) {
-    if (point.vertex < 0 || static_cast<size_t>(point.vertex) >= vertex_count) {
-      throw Error("{}: vertex {} is not among the surface's {}; give a label of this surface", path, point.vertex,
-                  vertex_count);
-    }
-    mask[point.vertex] = 1;
-  }
-  return mask;
 }
 
 Annotation read_annotation_for(const Files& files, const std::string& path, size_t vertex_count) {

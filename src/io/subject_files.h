@@ -1,6 +1,7 @@
 // FreeSurfer's habits for naming the files of a hemisphere, and reading those that must fit a mesh.
 #pragma once
 
+#include "io/cortex_files.h"
 #include "io/surface_file.h"
 
 namespace gyrus {
@@ -12,15 +13,8 @@ std::string checked_hemisphere(const std::string& word);
 std::string hemisphere_path(const std::string& folder, const std::string& hemisphere, const std::string& name,
                             const std::string& ending = "");
 
-/// Refuses a surface without faces.
-Surface read_meshed_surface(const Files& files, const std::string& path);
-
-/// The vertices of a surface that must share the mesh of `like`, whose name is for the message.
-std::vector<Vec3> read_vertices_like(const Files& files, const std::string& path, const Surface& like,
-                                     const std::string& like_path);
-
-/// 1 at the label's vertices.
-std::vector<u8> read_label_mask(const Files& files, const std::string& path, size_t vertex_count);
+/// Refuses a surface without faces. With a grid, the vertices are in its surface RAS.
+Surface read_meshed_surface(const Files& files, const std::string& path, const std::optional<Geometry>& grid = {});
 
 /// Also checks the number of vertices.
 Annotation read_annotation_for(const Files& files, const std::string& path, size_t vertex_count);

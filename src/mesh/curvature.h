@@ -21,6 +21,8 @@ Buffer<float> smoothed_mean_curvature(const Mesh& mesh, View<const Vec3> points,
 /// `first` has the larger magnitude.
 struct PrincipalCurvatures {
   float first, second;
+
+  float folding() const { return std::abs(first) * (std::abs(first) - std::abs(second)); }
 };
 
 PrincipalCurvatures principal_curvatures(float mean, float gaussian);

@@ -15,12 +15,6 @@ Buffer<Vec3> in_voxels(Device& device, View<const Vec3> points, const Affined& t
 
 }  // namespace
 
-Affined surface_to_voxels(const Surface& surface, const Geometry& grid) {
-  if (surface.in_scanner_space) return grid.voxel_to_scanner().inverse();
-  if (!surface.geometry || surface.geometry->same_grid(grid)) return grid.voxel_to_surface().inverse();
-  return grid.voxel_to_scanner().inverse() * surface.geometry->surface_to_scanner();
-}
-
 Mask enclosed_voxels(const Buffer<Int3>& faces, View<const Vec3> points, const Geometry& grid,
                      const Affined& to_voxels) {
   Device& device = faces.device();

@@ -1,13 +1,9 @@
 // Which voxel centres a closed mesh encloses, and how far they are from it. `to_voxels` takes the mesh to the grid.
 #pragma once
 
-#include "mesh/surface.h"
 #include "volume/image.h"
 
 namespace gyrus {
-
-/// Through scanner space if the surface was made on another grid.
-Affined surface_to_voxels(const Surface& surface, const Geometry& grid);
 
 /// Exact for coordinates rounded to 2⁻¹⁷ voxels. A centre on the surface is outside, and one enclosed twice is inside.
 Mask enclosed_voxels(const Buffer<Int3>& faces, View<const Vec3> points, const Geometry& grid,

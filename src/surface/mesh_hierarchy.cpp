@@ -14,13 +14,18 @@ constexpr float infinity = std::numeric_limits<float>::infinity();
 constexpr int comfortable_valence = 8;
 constexpr int level_ratio = 3;
 
-void append(FanGroups& groups, int vertex, std::span<const int> ring) {
-  groups.vertices.push_back(vertex);
-  groups.rings.insert(groups.rings.end(), ring.begin(), ring.end());
-  groups.ring_start.push_back(static_cast<int>(groups.rings.size()));
+FanGroups grouped(const std::vector<std::vector<int>>& rings, const std::vector<std::vector<int>>& members) {
+  FanGroups groups;
+  for (const std::vector<int>& group : members) {
+    for (const int vertex : group) {
+      groups.vertices.push_back(vertex);
+      groups.rings.insert(groups.rings.end(), rings[vertex].begin(), rings[vertex].end());
+      groups.ring_start.push_back(static_cast<int>(groups.rings.size()));
+    }
+    groups.group_start.push_back(static_cast<int>(groups.vertices.size()));
+  }
+  return groups;
 }
-
-void end_group(FanGroups& groups) { groups.group_start.push_back(static_cast<int>(groups.vertices.size())); }
 
 /// How choosy a round of collapses is.
 struct Standard {
@@ -42,8 +47,6 @@ class Decimator {
   const std::vector<int>& alive() const { return alive_; }
   int count() const { return static_cast<int>(alive_.size()); }
   int least_count() const { return outside_ == outside_vertex ? 4 : 3; }
-  /// A removed vertex keeps the ring it had, starting at the vertex it merged with.
-  std::span<const int> ring(int vertex) const { return rings_[vertex]; }
 
   /// Removes vertices of which no two are neighbours, leaving at least `floor`, and returns them.
   std::vector<int> remove_round(std::span<const Vec3> shape, int floor) {
@@ -77,35 +80,8 @@ class Decimator {
     return removed;
   }
 
-  /// Greedy colouring of the present mesh.
-  FanGroups colours() const {
-    std::vector<int> colour(rings_.size(), -1);
-    std::vector<std::vector<int>> members;
-    for (const int vertex : alive_) {
-      const auto taken = [&](int wanted) {
-        return std::ranges::any_of(rings_[vertex], [&](int other) { return colour[other] == wanted; });
-      };
-      int free = 0;
-      while (taken(free)) {
-        ++free;
-      }
-      colour[vertex] = free;
-      members.resize(std::max<std::size_t>(members.size(), free + 1));
-      members[free].push_back(vertex);
-    }
-    return grouped(members);
-  }
-
-  FanGroups grouped(const std::vector<std::vector<int>>& members) const {
-    FanGroups groups;
-    for (const std::vector<int>& group : members) {
-      for (const int vertex : group) {
-        append(groups, vertex, rings_[vertex]);
-      }
-      end_group(groups);
-    }
-    return groups;
-  }
+  /// A removed vertex keeps the ring it had, starting at the vertex it merged with.
+  const std::vector<std::vector<int>>& rings() const { return rings_; }
 
  private:
   float shortest_edge_squared(int vertex) const {
@@ -224,6 +200,22 @@ void renumber(MeshHierarchy& hierarchy, std::size_t input_count) {
 
 }  // namespace
 
+FanGroups colour_fans(const std::vector<std::vector<int>>& rings, std::span<const int> vertices) {
+  std::vector<int> colour(rings.size(), -1);
+  std::vector<std::vector<int>> members;
+  for (const int vertex : vertices) {
+    const auto taken = [&](int wanted) {
+      return std::ranges::any_of(rings[vertex], [&](int other) { return colour[other] == wanted; });
+    };
+    int free = 0;
+    while (taken(free)) ++free;
+    colour[vertex] = free;
+    members.resize(std::max<size_t>(members.size(), free + 1));
+    members[free].push_back(vertex);
+  }
+  return grouped(rings, members);
+}
+
 MeshHierarchy build_hierarchy(std::vector<std::vector<int>> rings, int outside, std::span<const Vec3> metric,
                               std::span<const Vec3> guide, int landmark_count) {
   const std::size_t input_count = rings.size();
@@ -231,7 +223,7 @@ MeshHierarchy build_hierarchy(std::vector<std::vector<int>> rings, int outside, 
   MeshHierarchy hierarchy;
   hierarchy.landmark_count = std::clamp(landmark_count, mesh.least_count(), mesh.count());
   while (mesh.count() > mesh.least_count()) {
-    MeshLevel level{.vertex_count = mesh.count(), .arrivals = {}, .colours = mesh.colours()};
+    MeshLevel level{.vertex_count = mesh.count(), .arrivals = {}, .colours = colour_fans(mesh.rings(), mesh.alive())};
     const bool fine = mesh.count() > hierarchy.landmark_count;
     // Coarse meshes are cheap to relax and easy to tangle, so their levels lie closer together.
     int goal = std::max(fine ? mesh.count() / level_ratio : mesh.count() * 3 / 5, mesh.least_count());
@@ -243,10 +235,11 @@ MeshHierarchy build_hierarchy(std::vector<std::vector<int>> rings, int outside, 
       rounds.push_back(mesh.remove_round(fine ? metric : guide, goal));
     }
     std::ranges::reverse(rounds);
-    level.arrivals = mesh.grouped(rounds);
+    level.arrivals = grouped(mesh.rings(), rounds);
     hierarchy.levels.push_back(std::move(level));
   }
-  hierarchy.levels.push_back({.vertex_count = mesh.count(), .arrivals = {}, .colours = mesh.colours()});
+  hierarchy.levels.push_back(
+      {.vertex_count = mesh.count(), .arrivals = {}, .colours = colour_fans(mesh.rings(), mesh.alive())});
   std::ranges::reverse(hierarchy.levels);
 
   hierarchy.original = mesh.alive();

@@ -18,6 +18,9 @@ struct FanGroups {
   std::vector<int> group_start{0};
 };
 
+/// Groups the vertices by greedy colouring.
+FanGroups colour_fans(const std::vector<std::vector<int>>& rings, std::span<const int> vertices);
+
 /// One mesh of the hierarchy. Its vertices are the first `vertex_count`.
 struct MeshLevel {
   int vertex_count = 0;
