@@ -1,9 +1,8 @@
-#include "cli/command.h"
+#include "cli/brain_measures.h"
 #include "io/colour_table_file.h"
 #include "io/cortex_files.h"
 #include "io/path.h"
 #include "io/subject_files.h"
-#include "io/transform_file.h"
 #include "stats/region_table.h"
 #include "surface/cortex_maps.h"
 
@@ -65,26 +64,17 @@ RegionMeasures total_in_label(const Context& context, const Hemisphere& hemisphe
   return total;
 }
 
-/// FreeSurfer 7 keeps these in brainvol.stats, and 6 in aseg.stats.
+/// As in FreeSurfer 7, volumes that brainvol.stats holds are not measured again.
 std::string whole_brain_measures(const Context& context, const std::string& subject) {
-  constexpr double atlas_head_volume = 1'948'106;
   const std::string cache = subject + "/stats/brainvol.stats";
-  const std::string path = context.files.exists(cache) ? cache : subject + "/stats/aseg.stats";
-  if (!context.files.exists(path))
-    throw Error("{}: it is missing; run mri_brainvol_stats first, or give -noglobal", cache);
-  const std::vector<std::string> lines = split(*context.files.read(path), "\r\n");
+  const auto known = context.files.exists(cache) ? split(*context.files.read(cache), "\r\n") : std::vector<std::string>{};
+  BrainMeasures measures(context, subject);
   std::string text;
-  for (const char* name :
-       {"BrainSeg", "BrainSegNotVent", "BrainSegNotVentSurf", "Cortex", "SupraTentorial", "SupraTentorialNotVent"}) {
-    const auto line = std::ranges::find_if(
-        lines, [&](const std::string& each) { return each.starts_with(format("# Measure {},", name)); });
-    if (line != lines.end()) text += *line + "\n";
+  for (const char* key : {"BrainSeg", "BrainSegNotVent", "BrainSegNotVentSurf", "Cortex", "SupraTentorial", "SupraTentorialNotVent", "EstimatedTotalIntraCranialVol"}) {
+    const auto line = std::ranges::find_if(known, [&](const std::string& each) { return each.starts_with(format("# Measure {},", key)); });
+    text += line != known.end() ? *line + "\n" : measures.lines(key);
   }
-  const double shrinking =
-      read_transform(context.files, subject + "/mri/transforms/talairach.xfm").scanner_matrix.determinant();
-  return text +
-         format("# Measure EstimatedTotalIntraCranialVol, eTIV, Estimated Total Intracranial Volume, {:.6f}, mm^3\n",
-                atlas_head_volume / shrinking);
+  return text;
 }
 
 std::string table_header(const Arguments& arguments, const Context& context, const Hemisphere& hemisphere,

@@ -7,9 +7,6 @@ Stages ribbon_stages() {
   const std::string surfaces =
       " --lh-cortex-mask <label/lh.cortex.label --lh-white <surf/lh.white --lh-pial <surf/lh.pial"
       " --rh-cortex-mask <label/rh.cortex.label --rh-white <surf/rh.white --rh-pial <surf/rh.pial";
-  const std::string measured = "surf/?h.white surf/?h.pial surf/?h.thickness";
-  const std::string regional =
-      "mris_anatomical_stats -th3 -noglobal -b -cortex <label/?h.cortex.label -a <label/?h.aparc.annot ";
   std::string curvature_maps;
   for (const char* name : {"K", "H", "K1", "K2", "S", "C", "BE", "FI"})
     curvature_maps += format(" surf/?h.smoothwm.{}.crv", name);
@@ -36,9 +33,6 @@ Stages ribbon_stages() {
        "mri_surf2volseg --o >mri/wmparc.mgz --label-wm --i <mri/aparc+aseg.mgz --lh-annot <label/lh.aparc.annot 3000 "
        "--rh-annot <label/rh.aparc.annot 4000" +
            surfaces},
-      {"parcstats", "Parcellation Stats ?h", 3,
-       regional + "-f >stats/?h.aparc.stats -c >label/aparc.annot.ctab {subject} ?h white", measured},
-      {"parcstats", "Parcellation Stats ?h", 3, regional + "-f >stats/?h.aparc.pial.stats {subject} ?h pial", measured},
   };
 }
 

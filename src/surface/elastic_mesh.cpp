@@ -11,7 +11,7 @@ ElasticState::ElasticState(Device& device, MapDomain where, int vertex_count)
       velocities(filled<Vec3>(device, vertex_count)),
       pulls(filled<Pull>(device, vertex_count)) {}
 
-ElasticMesh::ElasticMesh(Device& device, const FanGroups& groups, View<const Vec3> rest, float spacing,
+ElasticMesh::ElasticMesh(Device& device, const FanGroups& groups, View<const Vec3> rest, float least_edge,
                          View<const float> area_factors)
     : vertices_(device, groups.vertices),
       ring_start_(device, groups.ring_start),
@@ -19,7 +19,7 @@ ElasticMesh::ElasticMesh(Device& device, const FanGroups& groups, View<const Vec
       shapes_(device, rings_.size()),
       group_start_(groups.group_start) {
   launch(device, vertices_.size(),
-         MeasureRestShapes{{vertices_, ring_start_, rings_}, rest, area_factors, square(0.1F * spacing), shapes_});
+         MeasureRestShapes{{vertices_, ring_start_, rings_}, rest, area_factors, square(least_edge), shapes_});
 }
 
 void ElasticMesh::relax_group(ElasticState& state, size_t group, float elasticity, float momentum) const {

@@ -18,9 +18,9 @@ struct ElasticState {
 /// Moves vertices of a map, a group at a time, against the stretching of their triangles. It never folds one.
 class ElasticMesh {
  public:
-  /// `spacing` is the usual length of the finest edges; triangles at rest count as no smaller than a part of it.
+  /// Edges at rest count as no shorter than `least_edge`.
   /// `area_factors` enlarge the triangles at rest about each vertex.
-  ElasticMesh(Device& device, const FanGroups& groups, View<const Vec3> rest, float spacing,
+  ElasticMesh(Device& device, const FanGroups& groups, View<const Vec3> rest, float least_edge,
               View<const float> area_factors = {});
 
   /// Gives first positions to vertices that split off an unfolded mesh.

@@ -79,43 +79,6 @@ void place_left_out(const EmbeddingTask& task, MapDomain domain, std::vector<boo
   }
 }
 
-/// For each level up to the landmarks', how much more area the metric surface has than the guide about each vertex.
-std::vector<std::vector<float>> guide_area_factors(const EmbeddingTask& task, std::span<const Vec3> guide,
-                                                   const MeshHierarchy& hierarchy) {
-  struct Areas {
-    float metric = 1e-12F, guide = 1e-12F;
-  };
-  std::vector<Areas> of_original(guide.size());
-  for (const Int3& face : task.faces) {
-    const Areas own{static_cast<float>(area_of({&face, 1}, task.metric)),
-                    static_cast<float>(area_of({&face, 1}, guide))};
-    for (int k = 0; k < 3; ++k) {
-      of_original[face[k]].metric += own.metric;
-      of_original[face[k]].guide += own.guide;
-    }
-  }
-  std::vector<Areas> areas;
-  for (const int vertex : hierarchy.original) areas.push_back(of_original[vertex]);
-
-  std::vector<std::vector<float>> factors(hierarchy.levels.size());
-  for (size_t index = factors.size(); index-- > 0;) {
-    const MeshLevel& level = hierarchy.levels[index];
-    for (int vertex = 0; level.vertex_count <= hierarchy.landmark_count && vertex < level.vertex_count; ++vertex) {
-      factors[index].push_back(std::clamp(areas[vertex].metric / areas[vertex].guide, 0.01F, 100.F));
-    }
-    const FanGroups& leaving = level.arrivals;
-    for (size_t fan = leaving.vertices.size(); fan-- > 0;) {
-      const auto heirs = static_cast<float>(leaving.ring_start[fan + 1] - leaving.ring_start[fan]);
-      for (int slot = leaving.ring_start[fan]; slot < leaving.ring_start[fan + 1]; ++slot) {
-        if (leaving.rings[slot] == outside_vertex) continue;
-        areas[leaving.rings[slot]].metric += areas[leaving.vertices[fan]].metric / heirs;
-        areas[leaving.rings[slot]].guide += areas[leaving.vertices[fan]].guide / heirs;
-      }
-    }
-  }
-  return factors;
-}
-
 /// The distances that the map should keep, and the scale at which it keeps them best.
 class DistanceFit {
  public:
@@ -164,6 +127,69 @@ int sweeps_at(const MeshLevel& level, const MeshHierarchy& hierarchy, float effo
   return static_cast<int>(effort * sweeps);
 }
 
+/// What the triangles of each level are at rest.
+struct RestShapes {
+  Buffer<Vec3> metric, guide;
+  std::vector<std::vector<float>> guide_factors;
+  double area;
+};
+
+/// `evenness` is the least length of an edge at rest, over the level's usual one.
+ElasticState lay_out(const MeshHierarchy& hierarchy, const RestShapes& rest, DistanceFit& fit, MapDomain domain,
+                     const EmbeddingTask& task, float evenness) {
+  Device& device = rest.metric.device();
+  const float elasticity = evenness < 1 ? task.elasticity : evenness;
+  ElasticState state(device, domain, rest.metric.size());
+  state.points.upload(first_shape(hierarchy.levels.front(), domain, static_cast<float>(std::sqrt(rest.area) / 2)));
+  for (size_t index = 0; index < hierarchy.levels.size(); ++index) {
+    const MeshLevel& level = hierarchy.levels[index];
+    const Buffer<float> factors(device, rest.guide_factors[index]);
+    const float least_edge = evenness * static_cast<float>(std::sqrt(rest.area / level.vertex_count));
+    const auto elastic = [&](const FanGroups& groups, bool by_metric) {
+      return by_metric ? ElasticMesh(device, groups, rest.metric, least_edge) : ElasticMesh(device, groups, rest.guide, least_edge, factors);
+    };
+    const bool fine = level.vertex_count >= hierarchy.landmark_count;
+    elastic(level.arrivals, level.vertex_count > hierarchy.landmark_count).insert(state);
+    const ElasticMesh mesh = elastic(level.colours, fine);
+    const auto sweep = device.record([&] {
+      if (fine) fit.pull(state, level.vertex_count);
+      mesh.relax(state, elasticity, momentum);
+    });
+    for (int done = 0, sweeps = sweeps_at(level, hierarchy, task.effort); done < sweeps; ++done) {
+      if (fine && domain.radius > 0 && done % 8 == 0) fit.refit_scale(state);
+      sweep();
+    }
+  }
+  return state;
+}
+
+/// With room for the rounding of a later turn and scaling.
+bool is_unfolded(const FanGroups& fans, MapDomain domain, const std::vector<Vec3>& points) {
+  for (size_t fan = 0; fan < fans.vertices.size(); ++fan) {
+    int from = fans.rings[fans.ring_start[fan + 1] - 1];
+    for (int slot = fans.ring_start[fan]; slot < fans.ring_start[fan + 1]; from = fans.rings[slot++]) {
+      const int to = fans.rings[slot];
+      if (from == outside_vertex || to == outside_vertex) continue;
+      const float least = 0.1F * domain.least_height * length(points[to] - points[from]);
+      if (!(domain.double_area(points[fans.vertices[fan]], points[from], points[to]) > least)) return false;
+    }
+  }
+  return true;
+}
+
+Embedding in_input_order(const std::vector<Vec3>& points, const MeshHierarchy& hierarchy, const EmbeddingTask& task, MapDomain domain) {
+  Embedding result{std::vector<Vec3>(task.metric.size())};
+  std::vector<bool> placed(result.points.size());
+  for (size_t vertex = 0; vertex < points.size(); ++vertex) {
+    const size_t original = hierarchy.original[vertex];
+    if (original >= placed.size()) continue;
+    result.points[original] = points[vertex];
+    placed[original] = true;
+  }
+  place_left_out(task, domain, std::move(placed), result.points);
+  return result;
+}
+
 }  // namespace
 
 Embedding embed(Device& device, ClosedSurface closed, const EmbeddingTask& task) {
@@ -183,43 +209,19 @@ Embedding embed(Device& device, ClosedSurface closed, const EmbeddingTask& task)
                       static_cast<int>(landmarks_within_reach * area / (pi * reach * reach)));
   DistanceFit fit(Mesh(Buffer<Int3>(device, task.faces), static_cast<int>(metric.size())), metric, hierarchy, reach,
                   task.softness);
-  const Buffer<Vec3> fine_rest(device, reordered(metric, hierarchy.original));
-  const Buffer<Vec3> coarse_rest(device, reordered(guide, hierarchy.original));
-
-  ElasticState state(device, domain, fine_rest.size());
-  state.points.upload(first_shape(hierarchy.levels.front(), domain, size));
-  const auto area_factors = guide_area_factors(task, guide, hierarchy);
-  for (size_t index = 0; index < hierarchy.levels.size(); ++index) {
-    const MeshLevel& level = hierarchy.levels[index];
-    const Buffer<float> factors(device, area_factors[index]);
-    const auto elastic = [&](const FanGroups& groups, bool by_metric) {
-      return by_metric ? ElasticMesh(device, groups, fine_rest, spacing)
-                       : ElasticMesh(device, groups, coarse_rest, spacing, factors);
-    };
-    const bool fine = level.vertex_count >= hierarchy.landmark_count;
-    elastic(level.arrivals, level.vertex_count > hierarchy.landmark_count).insert(state);
-    const ElasticMesh mesh = elastic(level.colours, fine);
-    const auto sweep = device.record([&] {
-      if (fine) fit.pull(state, level.vertex_count);
-      mesh.relax(state, task.elasticity, momentum);
-    });
-    for (int done = 0, sweeps = sweeps_at(level, hierarchy, task.effort); done < sweeps; ++done) {
-      if (fine && domain.radius > 0 && done % 8 == 0) fit.refit_scale(state);
-      sweep();
-    }
+  const RestShapes rest{{device, reordered(metric, hierarchy.original)}, {device, reordered(guide, hierarchy.original)},
+                        guide_area_factors(hierarchy, task.faces, metric, guide), area};
+  // No step folds a triangle, but a wild shape can squeeze some below what single precision resolves. Then the map is
+  // made again with more even triangles, at last with no regard to the shape.
+  for (const float evenness : {0.15F, 1.F, 10.F}) {
+    const ElasticState state = lay_out(hierarchy, rest, fit, domain, task, evenness);
+    const std::vector<Vec3> points = state.points.download();
+    if (!is_unfolded(hierarchy.levels.back().colours, domain, points)) continue;
+    Embedding result = in_input_order(points, hierarchy, task, domain);
+    result.distance_error_percent = fit.error_percent(state);
+    return result;
   }
-
-  Embedding result{std::vector<Vec3>(task.metric.size()), fit.error_percent(state)};
-  std::vector<bool> placed(result.points.size());
-  const std::vector<Vec3> points = state.points.download();
-  for (size_t vertex = 0; vertex < points.size(); ++vertex) {
-    const size_t original = hierarchy.original[vertex];
-    if (original >= placed.size()) continue;
-    result.points[original] = points[vertex];
-    placed[original] = true;
-  }
-  place_left_out(task, domain, std::move(placed), result.points);
-  return result;
+  throw Error("the mesh is too drawn out for single precision to hold it unfolded; remesh it");
 }
 
 }  // namespace gyrus

@@ -13,6 +13,8 @@ namespace {
 constexpr float infinity = std::numeric_limits<float>::infinity();
 constexpr int comfortable_valence = 8;
 constexpr int level_ratio = 3;
+/// Of the squared length of the edges that are being collapsed.
+constexpr float speck_share = 0.1F;
 
 FanGroups grouped(const std::vector<std::vector<int>>& rings, const std::vector<std::vector<int>>& members) {
   FanGroups groups;
@@ -61,8 +63,9 @@ class Decimator {
           ranked.begin() + static_cast<int>(standard.share_of_vertices * static_cast<float>(count() - 1));
       std::ranges::nth_element(ranked, limit);
       for (int i = 0; i < count() && std::cmp_greater(count() - floor, removed.size()); ++i) {
-        if (round_locked_[alive_[i]] != round_ && crowding[i] <= *limit &&
-            collapse(alive_[i], standard.least_quality)) {
+        // Specks and spikes go at any cost: left to the end, they would take over the coarsest map.
+        const float least_quality = crowding[i] < speck_share * *limit ? -infinity : standard.least_quality;
+        if (round_locked_[alive_[i]] != round_ && crowding[i] <= *limit && collapse(alive_[i], least_quality)) {
           removed.push_back(alive_[i]);
         }
       }
@@ -251,6 +254,40 @@ MeshHierarchy build_hierarchy(std::vector<std::vector<int>> rings, int outside, 
   }
   renumber(hierarchy, input_count);
   return hierarchy;
+}
+
+std::vector<std::vector<float>> guide_area_factors(const MeshHierarchy& hierarchy, std::span<const Int3> faces, std::span<const Vec3> metric, std::span<const Vec3> guide) {
+  struct Areas {
+    float metric = 1e-12F, guide = 1e-12F;
+  };
+  std::vector<Areas> of_original(guide.size());
+  for (const Int3& face : faces) {
+    const Areas own{Triangle{metric[face.x], metric[face.y], metric[face.z]}.area(), Triangle{guide[face.x], guide[face.y], guide[face.z]}.area()};
+    for (int k = 0; k < 3; ++k) {
+      of_original[face[k]].metric += own.metric;
+      of_original[face[k]].guide += own.guide;
+    }
+  }
+  std::vector<Areas> areas;
+  for (const int vertex : hierarchy.original) areas.push_back(of_original[vertex]);
+
+  std::vector<std::vector<float>> factors(hierarchy.levels.size());
+  for (size_t index = factors.size(); index-- > 0;) {
+    const MeshLevel& level = hierarchy.levels[index];
+    for (int vertex = 0; level.vertex_count <= hierarchy.landmark_count && vertex < level.vertex_count; ++vertex) {
+      factors[index].push_back(std::clamp(areas[vertex].metric / areas[vertex].guide, 0.01F, 100.F));
+    }
+    const FanGroups& leaving = level.arrivals;
+    for (size_t fan = leaving.vertices.size(); fan-- > 0;) {
+      const auto heirs = static_cast<float>(leaving.ring_start[fan + 1] - leaving.ring_start[fan]);
+      for (int slot = leaving.ring_start[fan]; slot < leaving.ring_start[fan + 1]; ++slot) {
+        if (leaving.rings[slot] == outside_vertex) continue;
+        areas[leaving.rings[slot]].metric += areas[leaving.vertices[fan]].metric / heirs;
+        areas[leaving.rings[slot]].guide += areas[leaving.vertices[fan]].guide / heirs;
+      }
+    }
+  }
+  return factors;
 }
 
 }  // namespace gyrus

@@ -43,4 +43,7 @@ struct MeshHierarchy {
 MeshHierarchy build_hierarchy(std::vector<std::vector<int>> rings, int outside, std::span<const Vec3> metric,
                               std::span<const Vec3> guide, int landmark_count);
 
+/// For each level up to the landmarks', how much more area the metric surface has than the guide about each vertex.
+std::vector<std::vector<float>> guide_area_factors(const MeshHierarchy& hierarchy, std::span<const Int3> faces, std::span<const Vec3> metric, std::span<const Vec3> guide);
+
 }  // namespace gyrus
