@@ -24,10 +24,10 @@ struct WarpRound {
 };
 
 constexpr std::array<WarpRound, 4> rounds{{
-    {3, 8, 1, 0, 0.6F, 60},
-    {4, 4, 1, 0, 0.6F, 80},
-    {5, 2, 1, 0.3F, 0.6F, 80},
-    {6, 1.5F, 1, 0.5F, 0.6F, 40},
+    {3, 8, 1, 0, 0.3F, 60},
+    {4, 4, 1, 0, 0.3F, 80},
+    {5, 2, 1, 0.3F, 0.3F, 80},
+    {6, 1.5F, 1, 0.5F, 0.3F, 40},
 }};
 
 /// The atlas's icosphere, with the means to blur maps on it and to read them anywhere.
