@@ -1,12 +1,11 @@
 #include <omp.h>
-#include <sys/mman.h>
 
 #include <atomic>
-#include <cstdlib>
 #include <numeric>
 
 #include "base/text.h"
 #include "compute/device.h"
+#include "compute/host_pool.h"
 
 namespace gyrus {
 namespace {
@@ -18,18 +17,8 @@ class CpuDevice : public Device {
   std::string name() const override { return format("CPU, {} thread{}", threads_, threads_ == 1 ? "" : "s"); }
   bool is_gpu() const override { return false; }
 
-  void* allocate(size_t bytes) override {
-    // Huge pages save most of the page faults that a fresh volume costs.
-    constexpr size_t huge_page = size_t{2} << 20U;
-    const size_t alignment = bytes >= 2 * huge_page ? huge_page : 64;
-    const size_t rounded = (bytes + alignment - 1) / alignment * alignment;
-    void* memory = std::aligned_alloc(alignment, rounded);
-    if (memory == nullptr) throw std::bad_alloc();
-    if (alignment == huge_page) madvise(memory, rounded, MADV_HUGEPAGE);
-    return memory;
-  }
-
-  void release(void* memory) noexcept override { std::free(memory); }
+  void* allocate(size_t bytes) override { return pool_.take(bytes); }
+  void release(void* memory) noexcept override { pool_.give_back(memory); }
   void upload(void* to, const void* from, size_t bytes) override { memcpy(to, from, bytes); }
   void download(void* to, const void* from, size_t bytes) override { memcpy(to, from, bytes); }
   void copy(void* to, const void* from, size_t bytes) override { memcpy(to, from, bytes); }
@@ -82,6 +71,7 @@ class CpuDevice : public Device {
   }
 
  private:
+  HostPool pool_;
   int threads_;
   std::atomic<int> tasks_ = 1;
 };

@@ -50,7 +50,7 @@ Stages all_stages(const StageChoices& choices) {
 std::vector<Step> make_steps(const Stages& stages, const std::string& subject_folder, const std::vector<std::string>& hemispheres) {
   std::vector<Step> steps;
   for (const Stage& stage : stages) {
-    const bool per_hemisphere = (stage.line + stage.also_reads + stage.also_writes).find("?h") != std::string::npos;
+    const bool per_hemisphere = (stage.title + stage.line + stage.also_reads + stage.also_writes).find("?h") != std::string::npos;
     for (const std::string& hemisphere : per_hemisphere ? hemispheres : std::vector<std::string>{""}) steps.push_back(make_step(stage, subject_folder, hemisphere));
   }
   return steps;
