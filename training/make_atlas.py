@@ -3,9 +3,10 @@
     make_atlas.py TRAIN_DATA WORK_FOLDER OUT.gcz [--bin build/bin] [--rounds 3]
 
 The label maps have no scans, so they are registered as "code" images, in which structures that touch have
-distinct grey levels. fsaverage starts the process, which puts the atlas in MNI305 space. Intensities come from
-T1 images rendered from the maps and from the two real scans.
+distinct grey levels. fsaverage starts the process, which puts the atlas in MNI305 space. The brain's intensities
+come from the two real scans; those of the head and of lesions also from T1 images rendered from the maps.
 """
+
 import argparse
 import subprocess
 from pathlib import Path
@@ -15,19 +16,74 @@ import numpy as np
 from scipy import ndimage
 
 HELD_OUT = ("05", "16", "18")  # the largest ventricles: kept for bench/atlas_accuracy.py
-REAL_SCAN_WEIGHT = 3  # the real scans carry today's labelling conventions, and true intensities
+REAL_SCAN_WEIGHT = 5  # the real scans carry today's labelling conventions, and true intensities
 
 LEFT = (2, 3, 4, 5, 7, 8, 10, 11, 12, 13, 17, 18, 26, 28, 30, 31, 78)
 RIGHT = (41, 42, 43, 44, 46, 47, 49, 50, 51, 52, 53, 54, 58, 60, 62, 63, 79)
 CISTERN, OUTER_CSF = 24, 257
 RENUMBERED = {25: 78, 57: 79, 136: 31, 137: 31, 163: 63, 164: 63, 72: CISTERN}
+UNKNOWN = -1  # an intensity that mri_ca_train leaves out
 SIDELESS = (77, 251, 252, 253, 254, 255)
 
-CODE = {2: 110, 78: 110, 3: 65, 4: 20, 5: 20, 31: 20, 14: 20, 15: 20, 7: 125, 8: 45, 10: 80, 11: 50, 12: 80,
-        30: 80, 13: 45, 17: 45, 18: 85, 26: 35, 28: 130, 16: 90, 85: 90}
-TYPICAL_T1 = {2: 110, 78: 72, 3: 70, 4: 26, 5: 34, 31: 58, 14: 28, 15: 26, 7: 103, 8: 72, 10: 95, 11: 82, 12: 92,
-              30: 60, 13: 105, 17: 74, 18: 73, 26: 77, 28: 101, 16: 99, 85: 92, CISTERN: 40, OUTER_CSF: 30,
-              502: 80, 506: 25, 507: 90, 508: 70, 509: 50, 511: 60, 512: 90, 514: 50, 515: 15, 516: 60, 530: 75}
+CODE = {
+    2: 110,
+    78: 110,
+    3: 65,
+    4: 20,
+    5: 20,
+    31: 20,
+    14: 20,
+    15: 20,
+    7: 125,
+    8: 45,
+    10: 80,
+    11: 50,
+    12: 80,
+    30: 80,
+    13: 45,
+    17: 45,
+    18: 85,
+    26: 35,
+    28: 130,
+    16: 90,
+    85: 90,
+}
+TYPICAL_T1 = {
+    2: 110,
+    78: 72,
+    3: 70,
+    4: 26,
+    5: 34,
+    31: 58,
+    14: 28,
+    15: 26,
+    7: 103,
+    8: 72,
+    10: 95,
+    11: 82,
+    12: 92,
+    30: 60,
+    13: 105,
+    17: 74,
+    18: 73,
+    26: 77,
+    28: 101,
+    16: 99,
+    85: 92,
+    CISTERN: 40,
+    OUTER_CSF: 30,
+    502: 80,
+    506: 25,
+    507: 90,
+    508: 70,
+    509: 50,
+    511: 60,
+    512: 90,
+    514: 50,
+    515: 15,
+    516: 60,
+    530: 75,
+}
 
 
 def painted(labels: np.ndarray, levels: dict[int, int]) -> np.ndarray:
@@ -72,7 +128,7 @@ def from_aseg(labels: np.ndarray) -> np.ndarray:
 def rendered_t1(labels: np.ndarray, seed: int) -> np.ndarray:
     """Typical intensities, blurred as by a scanner, with noise."""
     noise = np.random.default_rng(seed).standard_normal(labels.shape, np.float32)
-    return ndimage.gaussian_filter(painted(labels, TYPICAL_T1), 0.65) + 4 * noise * (labels > 0)
+    return np.abs(ndimage.gaussian_filter(painted(labels, TYPICAL_T1), 0.65) + 4 * noise * (labels > 0))
 
 
 def voxels(path: Path) -> np.ndarray:
@@ -82,15 +138,18 @@ def voxels(path: Path) -> np.ndarray:
 def write_subject(folder: Path, like: Path, labels: np.ndarray, t1: np.ndarray) -> None:
     (folder / "mri/transforms").mkdir(parents=True, exist_ok=True)
     affine = nib.load(like).affine
-    volumes = {"seg": np.where(labels < 500, labels, 0).astype(np.int16),
-               "code": painted(labels, CODE).astype(np.uint8),
-               "t1": t1.round().clip(0, 255).astype(np.uint8)}
+    volumes = {
+        "seg": np.where(labels < 500, labels, 0).astype(np.int16),
+        "code": painted(labels, CODE).astype(np.uint8),
+        "t1": t1.round().astype(np.int16),
+    }
     for name, values in volumes.items():
         nib.MGHImage(values, affine).to_filename(folder / f"mri/{name}.mgh")
 
 
 def prepare_subjects(data: Path, work: Path) -> list[str]:
     """Writes the subject folders that are missing. A name is listed once for each unit of its weight."""
+
     def missing(name: str) -> bool:
         return not (work / name / "mri/t1.mgh").exists()
 
@@ -102,7 +161,10 @@ def prepare_subjects(data: Path, work: Path) -> list[str]:
         subjects.append(f"map{number}")
         if missing(subjects[-1]):
             labels = from_label_map(voxels(path))
-            write_subject(work / subjects[-1], path, labels, rendered_t1(labels, int(number)))
+            rendered = np.isin(labels, (0, 78, 79)) | (labels >= 500)
+            write_subject(
+                work / subjects[-1], path, labels, np.where(rendered, rendered_t1(labels, int(number)), UNKNOWN)
+            )
     for mri in sorted(data.glob("aomic/*/mri")):
         subjects += [mri.parent.name] * REAL_SCAN_WEIGHT
         if missing(subjects[-1]):
@@ -112,7 +174,9 @@ def prepare_subjects(data: Path, work: Path) -> list[str]:
             write_subject(work / subjects[-1], mri / "aseg.mgz", labels, 108 * t1)
     if missing("fsaverage"):
         mri = data / "fsaverage/mri"
-        write_subject(work / "fsaverage", mri / "aseg.mgz", from_aseg(voxels(mri / "aseg.mgz")), voxels(mri / "brain.mgz"))
+        write_subject(
+            work / "fsaverage", mri / "aseg.mgz", from_aseg(voxels(mri / "aseg.mgz")), voxels(mri / "brain.mgz")
+        )
     return subjects
 
 
@@ -134,9 +198,15 @@ def make_atlas(data: Path, work: Path, out: Path, programs: Path, rounds: int) -
         transform = "talairach.m3d"
         for name in people:
             transforms = f"{name}/mri/transforms"
-            run("mri_ca_register", "-T", f"{transforms}/talairach.lta", f"{name}/mri/code.mgh", "code.gca",
-                f"{transforms}/{transform}")
-    train(out, "t1.mgh", subjects, "-xform", transform)
+            run(
+                "mri_ca_register",
+                "-T",
+                f"{transforms}/talairach.lta",
+                f"{name}/mri/code.mgh",
+                "code.gca",
+                f"{transforms}/{transform}",
+            )
+    train(out, "t1.mgh", subjects, "-xform", transform, "-smooth", "0.2")
 
 
 def main() -> None:

@@ -31,7 +31,8 @@ void run(const Arguments& arguments, const Context& context) {
   const TrainingSettings settings{.prior_spacing = arguments.integer_in("-prior_spacing", 2, 1, 64),
                                   .node_spacing = arguments.integer_in("-node_spacing", 4, 1, 64),
                                   .neighbours = !arguments.has("-nomrf"),
-                                  .symmetric = arguments.has("-sym")};
+                                  .symmetric = arguments.has("-sym"),
+                                  .node_blending = arguments.number_in("-smooth", 0, 0, 1)};
   if (arguments.all("-T1").size() > 1)
     throw Error("-input is given more than once; only atlases of one image are supported");
   const bool transformed = arguments.position("-xform") > arguments.position("-noxform");
@@ -71,7 +72,8 @@ Command mri_ca_train() {
           .about =
               "Makes a GCA atlas from labelled, registered scans.\n\n"
               "Volumes are named relative to each subject's mri folder. A subject listed several times counts "
-              "that often. The atlas covers the labels and 20 mm around them. An OUT ending in .gcz is compressed.",
+              "that often. Where a scan is negative, only the label counts. "
+              "The atlas covers the labels and 20 mm around them. An OUT ending in .gcz is compressed.",
           .syntax = {.positionals = "SUBJECT... OUT",
                      .options = {option("-parc_dir|-seg", "FILE", "The labels (seg_edited.mgz)"),
                                  option("-T1|-input", "FILE", "The scan (orig)"),
@@ -80,6 +82,8 @@ Command mri_ca_train() {
                                  option("-mask", "FILE", "Zero the scan where this volume is 0"),
                                  option("-prior_spacing", "VOXELS", "The spacing of the priors (2)"),
                                  option("-node_spacing", "VOXELS", "The spacing of the Gaussians (4)"),
+                                 option("-smooth", "WEIGHT",
+                                        "Blend each node's Gaussians with its neighbours', from 0 to 1 (0)"),
                                  flag("-nomrf", "Store no neighbour statistics"),
                                  flag("-sym", "Count each subject again, mirrored"),
                                  flag("-check", "Refuse labels whose left and right are swapped"),

@@ -2,7 +2,8 @@
 
 namespace gyrus {
 
-Stages subcortical_stages(const StageChoices& /*choices*/) {
+Stages subcortical_stages(const StageChoices& choices) {
+  const std::string fusion = choices.atlas_only ? "" : "-fuse <mri/aseg.network.mgz <mri/aseg.network.confidence.mgz ";
   return {
       {"gcareg", "EM Registration", 2,
        "mri_em_register -uns 3 -mask <mri/brainmask.mgz -log >mri/talairach.log <mri/nu.mgz default "
@@ -12,8 +13,8 @@ Stages subcortical_stages(const StageChoices& /*choices*/) {
       {"careg", "CA Reg", 2,
        "mri_ca_register -T <mri/transforms/talairach.lta <mri/norm.mgz default >mri/transforms/talairach.m3z"},
       {"calabel", "SubCort Seg", 2,
-       "mri_ca_label -prior 0.5 -align -label_intensities >mri/aseg.auto_noCCseg.label_intensities.txt <mri/norm.mgz "
-       "<mri/transforms/talairach.m3z default >mri/aseg.auto_noCCseg.mgz"},
+       "mri_ca_label -prior 0.5 -align -label_intensities >mri/aseg.auto_noCCseg.label_intensities.txt " + fusion +
+           "<mri/norm.mgz <mri/transforms/talairach.m3z default >mri/aseg.auto_noCCseg.mgz"},
       {"calabel", "CC Seg", 2,
        "mri_cc -aseg aseg.auto_noCCseg.mgz -o aseg.auto.mgz -lta >mri/transforms/cc_up.lta {subject}",
        "mri/aseg.auto_noCCseg.mgz mri/norm.mgz", "mri/aseg.auto.mgz"},

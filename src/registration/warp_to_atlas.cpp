@@ -11,7 +11,7 @@ namespace {
 
 /// The weight of the squared displacement gradient against the log-likelihood. Ventricles vary far more than the
 /// nuclei beside them, whose faint edges need a stiff warp.
-const float tissue_stiffness = tune("ST", 0.7), ventricle_softening = tune("SV", 0.2);
+const float tissue_stiffness = tune("ST", 1.5), ventricle_softening = tune("SV", 0.2);
 constexpr int relaxation_sweeps = 6;
 constexpr Int3 one{1, 1, 1};
 

@@ -32,6 +32,8 @@ std::vector<StructureRole> structure_roles(const Atlas& atlas) {
       role.lesion = std::max(on_this_side(aseg::left_hypointensity), index_of(aseg::hypointensity));
     if (left == aseg::left_white || left == aseg::left_hypointensity)
       role.ventricle = on_this_side(aseg::left_ventricle);
+    const bool minor = left == 24 || left == 30 || left == 72 || left == 85;
+    if (aseg::is_brain(label) && !minor) role.stands_in_for = index_of(left == aseg::left_hypointensity ? left : label);
     roles.push_back(role);
   }
   return roles;
@@ -58,6 +60,7 @@ Image<u8> suggested_structures(const Atlas& atlas, const Image<i32>& labels) {
   std::vector<u8> table(std::max(std::ranges::max(atlas.structures, {}, &Structure::label).label, aseg::last_callosum) +
                         1);
   for (size_t k = 0; k < atlas.structures.size(); ++k) table[atlas.structures[k].label] = static_cast<u8>(k);
+  if (table[aseg::hypointensity] == 0) table[aseg::hypointensity] = table[aseg::left_hypointensity];
   const Buffer<u8> structure_of(labels.device(), table);
   Image<u8> structures(labels.device(), labels.geometry);
   launch(labels.device(), labels.count(), LabelsToStructures{labels, structure_of, structures});

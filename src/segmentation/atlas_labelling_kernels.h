@@ -24,6 +24,8 @@ struct StructureRole {
   bool compact = false;
   /// For a voxel at which the atlas does not expect it.
   float mean = 0, deviation = 1;
+  /// What a second opinion that does not know this structure calls it.
+  u8 stands_in_for = 0;
 };
 
 /// The structures of the eight cells around a point, with interpolated priors and Gaussians.
@@ -111,7 +113,7 @@ struct RankStructures {
       entry.mean /= entry.prior;
       entry.deviation /= entry.prior;
       const Appearance look = appearances[entry.structure];
-      const bool agrees = entry.structure == suggestion || (suggestion == 0 && !look.brain);
+      const bool agrees = entry.structure == suggestion || roles[entry.structure].stands_in_for == suggestion;
       const float density = intensity_density(value, look.mean(entry), look.deviation(entry)) + outlier_density;
       insert(best, entry.structure, entry.prior * density * (agrees ? odds : 1));
     }

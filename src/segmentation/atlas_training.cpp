@@ -24,11 +24,15 @@ class SparseTallies {
  public:
   explicit SparseTallies(i64 places = 0) : heads_(places, -1) {}
 
-  /// The tally's index, made if need be.
-  i32 find(i64 place, i32 key) {
-    for (i32 at = heads_[place]; at >= 0; at = links_[at].next) {
-      if (links_[at].key == key) return at;
-    }
+  /// The tally's index, or -1.
+  i32 find(i64 place, i32 key) const {
+    i32 at = heads_[place];
+    while (at >= 0 && links_[at].key != key) at = links_[at].next;
+    return at;
+  }
+
+  i32 find_or_add(i64 place, i32 key) {
+    if (const i32 at = find(place, key); at >= 0) return at;
     links_.push_back({key, heads_[place], {}});
     return heads_[place] = static_cast<i32>(links_.size() - 1);
   }
@@ -64,9 +68,16 @@ class SparseTallies {
 struct Moments {
   double count = 0, total = 0, squares = 0;
 
-  void add(const Moments& more) { *this = {count + more.count, total + more.total, squares + more.squares}; }
+  void add(const Moments& more, double weight = 1) {
+    *this = {count + weight * more.count, total + weight * more.total, squares + weight * more.squares};
+  }
   double mean() const { return total / count; }
-  double scatter() const { return std::max(squares - total * mean(), 0.0); }
+  double scatter() const { return count > 0 ? std::max(squares - total * mean(), 0.0) : 0; }
+};
+
+struct NodeTally {
+  i32 voxels = 0;
+  Moments intensities;
 };
 
 /// To eight significant bits, finer than any training set can tell, so that the file compresses.
@@ -74,7 +85,7 @@ float rounded(double value) {
   return std::bit_cast<float>((std::bit_cast<u32>(static_cast<float>(value)) + 0x8000U) & 0xFFFF0000U);
 }
 
-/// The outer rims that old hand labels have are cortex.
+/// The outer rims that older segmentations have are cortex.
 int training_label(int label) {
   if (label < 0 || label > highest_label) throw Error("it has the label {}, outside 0 to {}", label, highest_label);
   return label == 1 || label == 40 || label == 6 || label == 45 ? label + 2 : label;
@@ -87,7 +98,7 @@ struct AtlasTrainer::Counts {
   /// The grids, with empty lists.
   Gca layout;
   SparseTallies<i32> priors;
-  SparseTallies<Moments> nodes;
+  SparseTallies<NodeTally> nodes;
   /// For each tally of `nodes`, keyed by direction and label: the neighbours that differ from it.
   SparseTallies<i32> neighbours;
 
@@ -101,17 +112,18 @@ struct AtlasTrainer::Counts {
       const Int3 cell = round_to_int(cells[voxel]);
       if (!layout.priors.contains(cell)) continue;
       const i32 label = counted_as[labels[voxel]];
-      priors[priors.find(layout.priors.index(cell), label)] += weight;
-      const i32 tally = nodes.find(layout.nodes.index(layout.node_of(cell)), label);
+      priors[priors.find_or_add(layout.priors.index(cell), label)] += weight;
+      const i32 tally = nodes.find_or_add(layout.nodes.index(layout.node_of(cell)), label);
       const double value = values[voxel];
-      nodes[tally].add({1.0 * weight, weight * value, weight * value * value});
+      nodes[tally].voxels += weight;
+      if (value >= 0) nodes[tally].intensities.add({1, value, value * value}, weight);
       if (!settings.neighbours) continue;
       neighbours.include_place(tally);
       const Int3 p = labels.position(voxel);
       for (int direction = 0; direction < 6; ++direction) {
         const i32 other = counted_as[labels.at_or(p + face_step(direction))];
         const int seen_as = direction / 2 == mirror_axis ? direction ^ 1 : direction;
-        if (other != label) neighbours[neighbours.find(tally, seen_as * (highest_label + 1) + other)] += weight;
+        if (other != label) neighbours[neighbours.find_or_add(tally, seen_as * (highest_label + 1) + other)] += weight;
       }
     }
   }
@@ -132,7 +144,6 @@ struct AtlasTrainer::Counts {
   /// Returns which nodes serve a kept cell.
   std::vector<u8> fill_priors(const std::vector<u8>& kept, Gca& gca) const {
     std::vector<u8> kept_nodes(gca.nodes.cell_count());
-    const Grid<const u8> reversed{{}, {gca.priors.size.z, gca.priors.size.y, gca.priors.size.x}};
     for (int cell = 0; cell < gca.priors.cell_count(); ++cell) {
       i32 total = 0;
       if (kept[cell] != 0) {
@@ -140,8 +151,7 @@ struct AtlasTrainer::Counts {
         for (const auto item : items) total += priors[item.index];
         for (const auto item : items)
           gca.priors.lists.items.push_back({item.key, rounded(1.0 * priors[item.index] / total)});
-        const Int3 p = reversed.position(cell);
-        kept_nodes[gca.nodes.index(gca.node_of({p.z, p.y, p.x}))] = 1;
+        kept_nodes[gca.nodes.index(gca.node_of(gca.priors.position(cell)))] = 1;
       }
       gca.priors.counts.push_back(total);
       gca.priors.lists.close_list();
@@ -151,7 +161,7 @@ struct AtlasTrainer::Counts {
 
   void fill_neighbours(i32 tally, i32 label, Gca& gca) const {
     const auto items = neighbours.list(tally);
-    const double count = nodes[tally].count;
+    const double count = nodes[tally].voxels;
     for (int direction = 0; direction < 6; ++direction) {
       double same = count;
       for (const auto item : items) {
@@ -164,26 +174,40 @@ struct AtlasTrainer::Counts {
     }
   }
 
+  /// The label's intensities in a node and, by `node_blending`, in the 26 around it.
+  Moments blended(Int3 node, i32 label) const {
+    Moments total;
+    for (int k = 0; k < 27; ++k) {
+      const Int3 step{k % 3 - 1, k / 3 % 3 - 1, k / 9 - 1};
+      const double weight = std::pow(settings.node_blending, dot(step, step));
+      if (weight == 0 || !layout.nodes.contains(node + step)) continue;
+      if (const i32 tally = nodes.find(layout.nodes.index(node + step), label); tally >= 0)
+        total.add(nodes[tally].intensities, weight);
+    }
+    return total;
+  }
+
   void fill_nodes(const std::vector<u8>& kept, Gca& gca) const {
     std::map<int, Moments> overall;
     for (i64 node = 0; node < gca.nodes.cell_count(); ++node) {
-      for (const auto item : nodes.list(node)) overall[item.key].add(nodes[item.index]);
+      for (const auto item : nodes.list(node)) overall[item.key].add(nodes[item.index].intensities);
     }
     for (i64 node = 0; node < gca.nodes.cell_count(); ++node) {
-      double total = 0;
+      i32 total = 0;
       for (const auto item : nodes.list(node)) {
         if (kept[node] == 0) break;
-        const Moments& own = nodes[item.index];
+        const Moments own = blended(gca.nodes.position(node), item.key);
         const Moments& all = overall[item.key];
+        if (all.count == 0) throw Error("no scan has an intensity for label {}", item.key);
         const double mean = (own.total + borrowed_voxels * all.mean()) / (own.count + borrowed_voxels);
         const double variance =
             (own.scatter() + borrowed_voxels * all.scatter() / all.count) / (own.count - 1 + borrowed_voxels);
         gca.nodes.lists.items.push_back(
             {item.key, rounded(mean), rounded(std::max(variance, 1e-4 * mean * mean + 1e-6))});
         if (settings.neighbours) fill_neighbours(item.index, item.key, gca);
-        total += own.count;
+        total += nodes[item.index].voxels;
       }
-      gca.nodes.counts.push_back(static_cast<i32>(total));
+      gca.nodes.counts.push_back(total);
       gca.nodes.lists.close_list();
     }
   }
@@ -199,7 +223,7 @@ AtlasTrainer::AtlasTrainer(const Geometry& atlas, const TrainingSettings& settin
   layout.nodes.size = atlas.coarsened(settings.node_spacing).size;
   layout.priors.size = layout.prior_size();
   counts_->priors = SparseTallies<i32>(layout.priors.cell_count());
-  counts_->nodes = SparseTallies<Moments>(layout.nodes.cell_count());
+  counts_->nodes = SparseTallies<NodeTally>(layout.nodes.cell_count());
 }
 
 AtlasTrainer::~AtlasTrainer() = default;

@@ -42,6 +42,9 @@ struct GcaGrid {
 
   i64 cell_count() const { return i64{size.x} * size.y * size.z; }
   i64 index(Int3 p) const { return (i64{p.x} * size.y + p.y) * size.z + p.z; }
+  Int3 position(i64 cell) const {
+    return Vector3<i64>{cell / size.z / size.y, cell / size.z % size.y, cell % size.z}.as<int>();
+  }
   bool contains(Int3 p) const { return each_min(each_max(p, {0, 0, 0}), size - Int3{1, 1, 1}) == p; }
   std::span<const T> at(Int3 p) const { return contains(p) ? lists[index(p)] : std::span<const T>(); }
 };
