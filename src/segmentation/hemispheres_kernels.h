@@ -16,8 +16,7 @@ GYRUS_KERNEL(ClassifyCerebralParts);
 struct EditWhiteWithLabels {
   View<const u8> parts;
   View<const float> brain, to_white, to_cortex, to_deep, to_outside;
-  float border;
-  View<u8> white;
+  float border; View<u8> white; float contrast; std::array<float,60> T;
 
   GYRUS_HD void operator()(int i) const {
     const auto part = static_cast<CerebralPart>(parts[i]);
@@ -55,7 +54,7 @@ struct EditWhiteWithLabels {
       case CerebralPart::none:
         return to_white[i] > 1.1F || (part == CerebralPart::limbic && to_deep[i] < 2.5F);
       case CerebralPart::cortex:
-        return to_white[i] > 5;
+        return to_white[i] > T[49] || (to_white[i] > 1.5F && static_cast<float>(white[i]) < border + T[50] * contrast);
       default:
         return false;
     }

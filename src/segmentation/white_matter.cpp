@@ -72,7 +72,7 @@ TissueLevels tissue_levels(const Image<float>& brain) {
   TissueLevels levels{110, 70};
   for (int step = 0; step < 20; ++step) {
     const float border = (levels.white + levels.grey) / 2;
-    const float floor = levels.grey - std::max(border - levels.grey, 12.F);
+    const float floor = std::max(levels.grey - std::max(border - levels.grey, 12.F), 45.F);
     levels = {mean_between(counts, border, 130), mean_between(counts, floor, border)};
   }
   return levels;
@@ -99,7 +99,7 @@ Image<u8> segment_white_matter(const Image<float>& brain, const TissueLevels& le
 
   Image<u8> found(device, image.geometry);
   launch(device, image.size(),
-         ClassifyWhite{image, gaussian_blur(image, 0.5), border, block, contrast, highest, found, tune()});
+         ClassifyWhite{image, gaussian_blur(image, tune()[51]), border, block, contrast, highest, found, tune()});
   if (settings.lowest) found = masked(found, threshold(image, *settings.lowest));
   return resample_nearest(found, brain.geometry);
 }

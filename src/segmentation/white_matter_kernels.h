@@ -107,26 +107,11 @@ struct ClassifyWhite {
     const float value = image(x, y, z);
     const float half = static_cast<float>(block - 1) / 2;
     bool is_white = false;
-    if (value > 0 && value <= highest) {
-      const float level = T[40] * contrast + border.linear_clamped((voxel_centre(x, y, z) - Vec3{half, half, half}) / static_cast<float>(block));
-      is_white = value > level || (value > level - T[42] * contrast && value + strand_bonus({x, y, z}, level) > level);
+    if (value > 0 && value <= highest) { const float level = T[40] * contrast + border.linear_clamped((voxel_centre(x, y, z) - Vec3{half, half, half}) / static_cast<float>(block));
+      // Vessels and dura are as bright as thin white matter, but lie in darker surroundings.
+      is_white = value > level && smooth(x, y, z) > level - T[48] * contrast;
     }
     white(x, y, z) = is_white ? static_cast<u8>(std::clamp(value + 0.5F, float{least_white_value}, 249.F)) : 0;
-  }
-
-  /// A strand of white matter thinner than the blur never reaches white's intensity, but stands out from the grey
-  /// matter on both its sides.
-  GYRUS_HD float strand_bonus(Int3 p, float level) const {
-    const float middle = smooth(p);
-    float best = 0;
-    for (int k = 0; k < 13; ++k) {
-      const Int3 step{k % 3 - 1, k / 3 % 3 - 1, k / 9 - 1};
-      const Int3 reach = step * (dot(step, step) == 1 ? 2 : 1);
-      const float before = smooth.at_or(p - reach);
-      const float after = smooth.at_or(p + reach);
-      if (std::min(before, after) > level - contrast) best = std::max(best, middle - std::max(before, after));
-    }
-    return T[41] * best;
   }
 };
 GYRUS_KERNEL(ClassifyWhite);

@@ -117,7 +117,9 @@ struct FindWhiteBorders {
   Tune T;
 
   GYRUS_HD void operator()(int v) const {
-    const Profile1d& profile = profiles[v];
+    // In a thin cortex the fall to the fluid would merge with this one, so it is cut off.
+    Profile1d profile = profiles[v];
+    for (float& value : profile.values) value = std::max(value, levels.grey - T[47] * levels.contrast());
     const float lowest = levels.grey + T[0] * levels.contrast();
     std::array<float, Profile1d::count> fall{};
     for (int k = 1; k + 1 < Profile1d::count; ++k)
@@ -185,7 +187,7 @@ struct AimAtPialBorders {
     const float grey =
         levels.grey + std::clamp(T[16] * (middle - levels.grey), -0.4F * levels.contrast(), T[22] * levels.contrast());
     const float darkness = std::clamp((grey - floor) / (grey - levels.fluid), 0.F, 1.F);
-    const float level = floor + (grey - floor) * std::min(T[17], T[18] * darkness);
+    const float level = floor + (grey - floor) * std::min(T[17], T[18] * std::pow(darkness, T[46]));
     float border = valley + T[19];
     for (int k = bottom; k > first && darkness > 0; --k) {
       if (profile[k - 1] < level) {

@@ -78,13 +78,14 @@ void project_onto(const Mesh& mesh, Buffer<Vec3>& points, const Mesh& target, Vi
   Device& device = mesh.device();
   const PointGrid grid(device, target_points, 2 * voxel_mm);
   const Buffer<Vec3> target_normals = vertex_normals(target, target_points);
-  const CrossingGuard guard(mesh);
+  const float winding = enclosed_volume(target, target_points) < 0 ? -1 : 1;
+const CrossingGuard guard(mesh);
   for (int round = 0; round < 3; ++round) {
     const Buffer<Vec3> before = points.clone();
     smooth(mesh, points, 1);
     launch(device, points.size(),
            ProjectOntoSurface{grid, target_points, target_normals, target.faces, target.faces_at,
-                              vertex_normals(mesh, points), voxel_mm, points});
+                              vertex_normals(mesh, points), winding, voxel_mm, points});
     guard.restrain(before, points);
   }
 }

@@ -34,8 +34,8 @@ struct WeighWhiteEvidence {
   GYRUS_HD void operator()(int i) const {
     constexpr float by_hand = 5;
     float vote = std::clamp((brain[i] - border) / step, -2.F, 1.F);
-    // A bright voxel that the segmentation left out is a vessel or another structure.
-    if (white[i] < least_white_value) vote = std::min(vote, 0.F);
+    // A bright voxel that the segmentation left out may be a vessel or another structure.
+    if (white[i] < least_white_value) vote = std::min(vote, 0.25F);
     if (white[i] == filled_from_labels && object[i] != 0) vote = std::max(vote, 0.5F);
     evidence[i] = white[i] == filled_by_hand ? by_hand : (white[i] == erased_by_hand ? -by_hand : vote);
   }
@@ -64,12 +64,13 @@ struct ProjectOntoSurface {
   View<const Int3> target_faces;
   ListsView faces_at;
   View<const Vec3> normals;
-  float reach;
+  /// -1 if the target is inside out, else 1.
+float winding, reach;
   View<Vec3> points;
   GYRUS_HD void operator()(int v) const {
     const Vec3 p = points[v];
     const int nearest =
-        grid.nearest(p, 8 * reach, [&](const IndexedPoint& q) { return dot(target_normals[q.index], normals[v]) > 0; })
+        grid.nearest(p, 8 * reach, [&](const IndexedPoint& q) { return dot(target_normals[q.index], normals[v]) * winding > 0; })
             .index;
     if (nearest < 0) return;
     float best = reach * reach;

@@ -22,7 +22,7 @@ Tune tune() {
       {20, 0.15}, {21, 1},  {22, 0.3}, {23, 0.5},  {24, 0.4}, {25, 0.4}, {26, 0.02}, {27, 0.3},  {28, 0.3}, {29, 5},
       {30, 1},    {31, 2},  {32, 10},  {33, 0.1},  {34, 0},   {35, 0},   {36,0},{40,.03},{41,.15},{37,1},{44,5},{45,5},{38,0},{39,.7},{42,0.25},{43,0.2}};
   for (auto [k, v] : defaults) T[k] = v;
-  T[37]=2;T[13]=.12;T[14]=.4;T[18]=.9;T[17]=.55;T[26]=0;T[29]=5.5;T[11]=7;T[25]=.3;T[24]=.25;T[28]=.5;T[44]=10;T[32]=12;T[20]=.4;T[30]=0;T[23]=1;
+  T[47]=.1;T[40]=0;T[48]=.15;T[49]=5;T[50]=-1;T[51]=1;T[52]=3;T[46]=1.5;T[37]=2;T[13]=.12;T[14]=.4;T[18]=.75;T[17]=.55;T[26]=0;T[29]=5.5;T[11]=7;T[25]=.3;T[24]=.25;T[28]=.5;T[44]=10;T[32]=12;T[20]=.3;T[30]=0;T[23]=1;
   if (const char* text = std::getenv("TUNE"))
     for (const auto& word : split(text, ","))
       T[*parse_integer(split(word, "=")[0])] = *parse_number(split(word, "=")[1]);
@@ -118,13 +118,17 @@ CortexIntensities measure_cortex_intensities(const Mesh& mesh, View<const Vec3> 
   };
   const auto spread = [](const Histogram& counts) { return (counts.quantile(0.75) - counts.quantile(0.25)) / 1.349F; };
   const Histogram white = at(-1.25F);
-  const Histogram grey = at(1.4F);
+  // Grey matter is the flattest part of the typical profile, which lies nearer in a thin cortex.
+  std::vector<Histogram> outside;
+  for (const float offset_mm : {0.5F, 0.8F, 1.1F, 1.4F, 1.7F}) outside.push_back(at(offset_mm));
+  const auto fall = [&](int k) { return outside[k - 1].quantile(0.5) - outside[k + 1].quantile(0.5); };
+  const Histogram& grey = outside[std::ranges::min({3, 2, 1}, {}, fall)];
   CortexIntensities found{white.quantile(0.5), spread(white), grey.quantile(0.5), spread(grey)};
   if (found.white < found.grey + 2)
     throw Error(
         "the scan is no brighter inside the surface than outside it; give a normalised T1 scan and its own surface");
   // Few samples are pure fluid, and some are masked to 0, so its level is held to what T1 contrast allows.
-  found.fluid = std::clamp(at(4).quantile(0.08), 0.25F * found.grey, 0.5F * found.grey);
+  found.fluid = std::clamp(std::min(at(4).quantile(0.08F), at(5.5F).quantile(0.15F)), 0.25F * found.grey, 0.5F * found.grey);
   return found;
 }
 
@@ -143,7 +147,7 @@ bool place_white(const Mesh& mesh, Buffer<Vec3>& points, const Buffer<u8>& movab
   const CrossingGuard guard(mesh);
   Buffer<Vec3> borders(device, points.size());
   bool is_clear = true;
-  const int checks = start == WhiteStart::rough ? 3 : 1;
+  const int checks = start == WhiteStart::rough ? static_cast<int>(T[52]) : 1;
   for (int check = 0; check < checks; ++check) {
     const Buffer<Vec3> before = points.clone();
     const float reach_mm = check + 1 < checks ? 2 : 1;
@@ -156,7 +160,7 @@ bool place_white(const Mesh& mesh, Buffer<Vec3>& points, const Buffer<u8>& movab
       smooth(mesh, surface.offsets, static_cast<int>(T[36]));
       surface.relax(0.3F * reach_mm, {T[7], T[8], T[9], T[27]}, static_cast<int>(T[45]));
     }
-    is_clear = guard.restrain(before, points);
+    if (T[37] < 50) is_clear = guard.restrain(before, points);
   }
   return is_clear;
 }
