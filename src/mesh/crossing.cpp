@@ -8,38 +8,37 @@ namespace gyrus {
 /// Serves for any state of the mesh in which each vertex lies between `from` and `to`.
 class FaceGrid {
  public:
-  FaceGrid(const Mesh& mesh, View<const Vec3> from, View<const Vec3> to) : boxes_(mesh.device(), mesh.face_count()) {
-    Device& device = mesh.device();
-    launch(device, mesh.face_count(), BoundMovingFaces{mesh.faces, from, to, boxes_});
+  FaceGrid(const Mesh& mesh, View<const Vec3> from, View<const Vec3> to) { Device& device = mesh.device(); Buffer<FaceBox> boxes(device, mesh.face_count());
+    launch(device, mesh.face_count(), BoundMovingFaces{mesh.faces, from, to, boxes});
     const Bounds bounds = bounds_of(device, to);
     const Vec3 extent = bounds.high - bounds.low;
     const auto usual_edge = static_cast<float>(std::sqrt(2 * total_area(mesh, to) / std::max(mesh.face_count(), 1)));
     const float cell = std::max({1.8F * usual_edge, length(extent) / 300, 1e-3F});
-    view_ = {bounds.low, 1 / cell, (extent / cell).as<int>() + Int3{1, 1, 1}, boxes_, {}};
+    view_ = {bounds.low, 1 / cell, (extent / cell).as<int>() + Int3{1, 1, 1}};
 
     auto counts = filled<i32>(device, view_.size.x * view_.size.y * view_.size.z);
-    launch(device, mesh.face_count(), SortFacesIntoCells{view_, counts, {}});
-    cells_.start = exclusive_scan(device, counts);
-    cells_.items = Buffer<i32>(device, cells_.start.download_one(counts.size()));
-    view_.cells = cells_;
+    launch(device, mesh.face_count(), SortFacesIntoCells{view_, boxes, counts, {}});
+    start_ = exclusive_scan(device, counts);
+    entries_ = Buffer<FaceInCell>(device, start_.download_one(counts.size()));
+    view_.start = start_;
+    view_.entries = entries_;
     fill(counts, 0);
-    launch(device, mesh.face_count(), SortFacesIntoCells{view_, counts, cells_.items});
+    launch(device, mesh.face_count(), SortFacesIntoCells{view_, boxes, counts, entries_});
   }
 
   const FaceGridView& view() const { return view_; }
 
  private:
-  Buffer<FaceBox> boxes_;
-  Lists cells_;
+  Buffer<i32> start_; Buffer<FaceInCell> entries_;
   FaceGridView view_;
 };
 
 namespace {
 
-Buffer<i32> mark_crossings(const Mesh& mesh, View<const Vec3> points, View<const u8> active) {
+Buffer<i32> mark_crossings(const Mesh& mesh, View<const Vec3> points) {
   auto marked = filled<i32>(mesh.device(), mesh.vertex_count());
   const FaceGrid grid(mesh, points, points);
-  launch(mesh.device(), mesh.face_count(), MarkCrossings{mesh.faces, points, grid.view(), {}, {}, active, marked});
+  launch(mesh.device(), mesh.face_count(), MarkCrossings{mesh.faces, points, grid.view(), {}, {}, {}, marked});
   return marked;
 }
 
@@ -50,17 +49,17 @@ int count_marks(const Buffer<i32>& marked) {
 }  // namespace
 
 int count_crossing_vertices(const Mesh& mesh, View<const Vec3> points) {
-  return count_marks(mark_crossings(mesh, points, filled<u8>(mesh.device(), mesh.face_count(), 1)));
+  return count_marks(mark_crossings(mesh, points));
 }
 
 int remove_crossings(const Mesh& mesh, Buffer<Vec3>& points) {
   constexpr int most_rounds = 40;
   Device& device = mesh.device();
-  const auto all_faces = filled<u8>(device, mesh.face_count(), 1);
+  
   Buffer<i32> wider(device, mesh.vertex_count());
   Buffer<Vec3> smoothed(device, mesh.vertex_count());
   for (int round = 0;; ++round) {
-    Buffer<i32> marked = mark_crossings(mesh, points, all_faces);
+    Buffer<i32> marked = mark_crossings(mesh, points);
     const int count = count_marks(marked);
     if (count == 0 || round == most_rounds) return count;
     for (int ring = 0; ring < (round + 2) / 4; ++ring) {
@@ -85,7 +84,7 @@ bool CrossingGuard::restrain(View<const Vec3> from, Buffer<Vec3>& to) const {
   Device& device = mesh_.device();
   const FaceGrid grid(mesh_, from, to);
   const FaceGridView obstacle_grid = obstacle_grid_ ? obstacle_grid_->view() : FaceGridView{};
-  auto active = filled<u8>(device, mesh_.face_count(), 1);
+  Buffer<u8> active;
   auto marked = filled<i32>(device, mesh_.vertex_count());
   auto retreats = filled<u8>(device, mesh_.vertex_count());
   Buffer<u8> moved(device, mesh_.vertex_count());
@@ -96,7 +95,8 @@ bool CrossingGuard::restrain(View<const Vec3> from, Buffer<Vec3>& to) const {
     launch(device, mesh_.face_count(),
            MarkCrossings{mesh_.faces, to, grid.view(), obstacle_, obstacle_grid, active, marked, from, inherited});
     launch(device, mesh_.vertex_count(), RetreatMarkedVertices{from, to, marked, retreats, moved, any_moved});
-    launch(device, mesh_.face_count(), ActivateFacesOfVertices{mesh_.faces, moved, active});
+    if (active.empty()) active = Buffer<u8>(device, mesh_.face_count());
+launch(device, mesh_.face_count(), ActivateFacesOfVertices{mesh_.faces, moved, active});
   } while (any_moved.download_one() != 0);
   return inherited.download_one() == 0;
 }

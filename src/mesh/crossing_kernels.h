@@ -30,13 +30,44 @@ GYRUS_HD inline bool pierces(const Triangle& first, const Triangle& second) {
   return false;
 }
 
+/// A quick proof that two faces do not cross, which holds for most neighbours: the line through their centres parts them.
+GYRUS_HD inline bool are_parted(const Triangle& first, const Triangle& second) {
+  const Vec3 b = first.b - first.a;
+  const Vec3 c = first.c - first.a;
+  const Triangle other{second.a - first.a, second.b - first.a, second.c - first.a};
+  const Vec3 axis = other.a + other.b + other.c - b - c;
+  const float first_end = std::max(0.F, std::max(dot(b, axis), dot(c, axis)));
+  const float second_start = std::min(dot(other.a, axis), std::min(dot(other.b, axis), dot(other.c, axis)));
+  return first_end <= second_start && first_end < dot(other.a + other.b + other.c, axis) / 3;
+}
+
 struct FaceBox {
   Vec3 low, high;
+};
 
-  GYRUS_HD bool overlaps(const FaceBox& other) const {
-    const Vec3 room = each_min(high, other.high) - each_max(low, other.low);
-    return std::min(room.x, std::min(room.y, room.z)) >= 0;
+/// The part of a cell that a box covers: for each axis, a bit for each of nine slabs, and a tenth bit if the box
+/// began in an earlier cell.
+struct CellCover {
+  static constexpr int slabs = 9;
+  static constexpr u32 slab_bits = (1U << slabs) - 1;
+  static constexpr u32 on_every_axis = 1U | 1U << 10U | 1U << 20U;
+
+  /// `low` and `high` count slabs from the cell's start.
+  GYRUS_HD static u32 along_axis(int low, int high) {
+    return ((2U << std::min(high, slabs - 1)) - (1U << std::max(low, 0))) | (low < 0 ? 1U << slabs : 0U);
   }
+
+  /// Whether the boxes overlap here and in no earlier cell.
+  GYRUS_HD static bool first_meet(u32 a, u32 b) {
+    constexpr u32 flags = on_every_axis << slabs;
+    constexpr u32 all_slabs = on_every_axis * slab_bits;
+    return ((((a & b & all_slabs) + all_slabs) & ~(a & b)) & flags) == flags;
+  }
+};
+
+struct alignas(8) FaceInCell {
+  i32 face;
+  u32 cover;
 };
 
 /// Cubic cells, each with the faces whose boxes reach into it.
@@ -44,34 +75,49 @@ struct FaceGridView {
   Vec3 origin;
   float cells_per_mm;
   Int3 size;
-  View<const FaceBox> boxes;
-  ListsView cells;
+  View<const i32> start;
+  View<const FaceInCell> entries;
 
-  GYRUS_HD Int3 cell_of(Vec3 p) const {
-    return each_min(each_max((p - origin) * cells_per_mm, {0, 0, 0}), (size - Int3{1, 1, 1}).as<float>()).as<int>();
+  GYRUS_HD Int3 slab_of(Vec3 p) const {
+    const Vec3 last = (size * CellCover::slabs - Int3{1, 1, 1}).as<float>();
+    return each_min(each_max((p - origin) * (cells_per_mm * CellCover::slabs), {0, 0, 0}), last).as<int>();
   }
 
-  /// `visit(Int3 cell, int index)`.
+  /// `visit(int cell, u32 cover)`.
   template <class Visit>
   GYRUS_HD void for_cells(const FaceBox& box, const Visit& visit) const {
-    const Int3 low = cell_of(box.low);
-    const Int3 high = cell_of(box.high);
-    for (int z = low.z; z <= high.z; ++z) {
-      for (int y = low.y; y <= high.y; ++y) {
-        for (int x = low.x; x <= high.x; ++x) visit(Int3{x, y, z}, (z * size.y + y) * size.x + x);
+    constexpr int slabs = CellCover::slabs;
+    const Int3 low = slab_of(box.low);
+    const Int3 high = slab_of(box.high);
+    for (int z = low.z / slabs; z * slabs <= high.z; ++z) {
+      for (int y = low.y / slabs; y * slabs <= high.y; ++y) {
+        const u32 row = CellCover::along_axis(low.z - z * slabs, high.z - z * slabs) << 20U |
+                        CellCover::along_axis(low.y - y * slabs, high.y - y * slabs) << 10U;
+        for (int x = low.x / slabs; x * slabs <= high.x; ++x)
+          visit((z * size.y + y) * size.x + x, row | CellCover::along_axis(low.x - x * slabs, high.x - x * slabs));
       }
     }
   }
 
-  /// Visits once, in no fixed order, each `wanted` face whose box overlaps `box`.
-  template <class Wanted, class Visit>
-  GYRUS_HD void for_overlaps(const FaceBox& box, const Wanted& wanted, const Visit& visit) const {
-    for_cells(box, [&](Int3 cell, int index) {
-      for (const int face : cells[index]) {
-        if (wanted(face) && box.overlaps(boxes[face]) && cell_of(each_max(box.low, boxes[face].low)) == cell)
-          visit(face);
+  /// Visits once, in no fixed order, each face from `first_face` on whose box may overlap `box`.
+  template <class Visit>
+  GYRUS_HD void for_overlaps(const FaceBox& box, int first_face, const Visit& visit) const {
+    // Gathering a batch first keeps unpredictable branches out of the scan.
+    constexpr int batch = 32;
+    std::array<int, batch> found;
+    int count = 0;
+    const auto flush = [&] {
+      for (int k = 0; k < count; ++k) visit(found[k]);
+      count = 0;
+    };
+    for_cells(box, [&](int cell, u32 cover) {
+      for (int i = start[cell], stop = start[cell + 1]; i < stop; ++i) {
+        found[count] = entries[i].face;
+        count += static_cast<int>(entries[i].face >= first_face) & static_cast<int>(CellCover::first_meet(cover, entries[i].cover));
+        if (count == batch) flush();
       }
     });
+    flush();
   }
 };
 
@@ -88,20 +134,23 @@ struct BoundMovingFaces {
 };
 GYRUS_KERNEL(BoundMovingFaces);
 
-/// Counts each cell's faces, or, once there is room for `items`, stores them.
+/// Counts each cell's faces, or, once there is room for the entries, stores them.
 struct SortFacesIntoCells {
   FaceGridView grid;
-  View<i32> counts, items;
+  View<const FaceBox> boxes;
+  View<i32> counts;
+  View<FaceInCell> entries;
   GYRUS_HD void operator()(int face) const {
-    grid.for_cells(grid.boxes[face], [&](Int3 /*cell*/, int index) {
-      const int place = atomic_add(counts[index], 1);
-      if (!items.empty()) items[grid.cells.start[index] + place] = face;
+    grid.for_cells(boxes[face], [&](int cell, u32 cover) {
+      const int place = atomic_add(counts[cell], 1);
+      if (!entries.empty()) entries[grid.start[cell] + place] = {face, cover};
     });
   }
 };
 GYRUS_KERNEL(SortFacesIntoCells);
 
-/// Marks the corners of faces that cross each other or the obstacle, where at least one of the two is `active`.
+/// Marks the corners of faces that cross each other or the obstacle, where one of the two is `active`
+/// (any, if that is empty).
 struct MarkCrossings {
   View<const Int3> faces;
   View<const Vec3> points;
@@ -115,27 +164,29 @@ struct MarkCrossings {
   View<i32> inherited;
 
   GYRUS_HD void operator()(int face) const {
-    if (active[face] == 0) return;
+    if (!active.empty() && active[face] == 0) return;
     const Triangle own = triangle_of(faces[face], points);
     const FaceBox box{own.low(), own.high()};
-    grid.for_overlaps(
-        box, [&](int other) { return other > face || active[other] == 0; },
-        [&](int other) {
-          if (!crosses(own, box, triangle_of(faces[other], points))) return;
-          mark(face);
-          mark(other);
-          if (!from.empty() && is_unmoved(face) && is_unmoved(other)) atomic_max(inherited[0], 1);
-        });
+    grid.for_overlaps(box, active.empty() ? face + 1 : 0, [&](int other) {
+      if (shared_corners(faces[face], faces[other]) >= 2 || !crosses(own, triangle_of(faces[other], points))) return;
+      mark(face);
+      mark(other);
+      if (!from.empty() && is_unmoved(face) && is_unmoved(other)) atomic_max(inherited[0], 1);
+    });
     if (obstacle.empty()) return;
-    obstacle_grid.for_overlaps(
-        box, [](int /*other*/) { return true; },
-        [&](int other) {
-          if (crosses(own, box, triangle_of(faces[other], obstacle))) mark(face);
-        });
+    obstacle_grid.for_overlaps(box, 0, [&](int other) {
+      if (crosses(own, triangle_of(faces[other], obstacle))) mark(face);
+    });
   }
 
-  GYRUS_HD static bool crosses(const Triangle& own, const FaceBox& box, const Triangle& other) {
-    return box.overlaps({other.low(), other.high()}) && (pierces(own, other) || pierces(other, own));
+  GYRUS_HD static int shared_corners(Int3 a, Int3 b) {
+    int count = 0;
+    for (int k = 0; k < 9; ++k) count += static_cast<int>(a[k / 3] == b[k % 3]);
+    return count;
+  }
+
+  GYRUS_HD static bool crosses(const Triangle& own, const Triangle& other) {
+    return !are_parted(own, other) && (pierces(own, other) || pierces(other, own));
   }
 
   GYRUS_HD bool is_unmoved(int face) const {

@@ -23,7 +23,7 @@ struct LimitAims {
     const Vec3 normal = normals[v];
     const float way = offsets[v] < -0.1F ? -1 : 1;
     const float wanted = std::min(std::abs(offsets[v]), stride);
-    const int facing = grid.nearest(p, 2 * wanted + 0.8F,
+    const int facing = grid.nearest(p + normal * (way * wanted), wanted + 0.8F,
                                     [&](const IndexedPoint& other) {
                                       return dot(normals[other.index], normal) < -0.3F &&
                                              way * dot(other.position - p, normal - normals[other.index]) > 0;
