@@ -1,6 +1,5 @@
 #include "cli/command.h"
-#include "io/cortex_files.h"
-#include "io/surface_file.h"
+#include "io/subject_files.h"
 #include "io/volume_file.h"
 #include "surface/cortex_maps.h"
 
@@ -13,7 +12,7 @@ void run(const Arguments& arguments, const Context& context) {
   if (hemisphere.empty()) throw Error("{}: the name does not tell the hemisphere; start it with lh. or rh.", word(0));
   const Limbic limbic = *arguments.integer("--label-cortex", 2) != 0 ? Limbic::included : Limbic::left_out;
   const Volume labels = read_volume(context.files, word(1));
-  const Surface surface = read_surface_for_grid(context.files, word(0), labels.geometry);
+  const Surface surface = read_meshed_surface(context.files, word(0), labels.geometry);
   Device& device = context.device();
 
   const std::vector<u8> cortex = find_cortex(Mesh(device, surface), Buffer<Vec3>(device, surface.vertices),

@@ -17,14 +17,20 @@ void run(const Arguments& arguments, const Context& context) {
   Device& device = context.device();
 
   constexpr int added_white = 215;
+  const std::string& output = arguments.positional(3);
   Image<i32> volume = to_image<i32>(device, input);
+  if (is_white && arguments.has("-keep") && context.files.exists(output)) {
+    Image<u8> white = to_image<u8>(device, input);
+    keep_hand_edits(white, to_image<u8>(device, read_volume_on_grid(context.files, output, input.geometry, path)));
+    volume = convert<i32>(white);
+  }
   const Mask object = is_white ? threshold(volume, least_white_value) : threshold(volume, *label, *label);
   const Mask allowed = arguments.has("-keep") ? inverted(threshold(volume, erased_by_hand, erased_by_hand))
                                               : Mask(device, input.geometry, 1);
   const int added =
       bridge_thin_contacts(volume, label.value_or(added_white), object, allowed, to_image<float>(device, scan));
   context.print("{} voxels added", added);
-  write_volume(context.files, arguments.positional(3), to_volume(volume, input));
+  write_volume(context.files, output, to_volume(volume, input));
 }
 
 }  // namespace
@@ -37,7 +43,7 @@ Command mri_pretess() {
           .syntax = {.positionals = "IN LABEL NORM OUT",
                      .options =
                          {
-                             flag("-keep", "Never add a voxel that was erased by hand (1)"),
+                             flag("-keep", "Add no voxel that was erased by hand (1); with wm, also keep the hand edits of an existing OUT"),
                              no_effect("-w"),
                              no_effect("-debug_voxel", "X Y Z"),
                              refused("-nocorners|-test", "edges and corners are always both repaired"),

@@ -1,6 +1,5 @@
 #include "cli/command.h"
-#include "io/cortex_files.h"
-#include "io/surface_file.h"
+#include "io/subject_files.h"
 #include "io/volume_file.h"
 #include "surface/place.h"
 
@@ -12,7 +11,7 @@ void run(const Arguments& arguments, const Context& context) {
   const std::string scan_path = arguments.required("--i");
   const std::string surface_path = arguments.required("--surf");
   const Volume scan = read_volume(context.files, scan_path);
-  const Surface surface = read_surface_for_grid(context.files, surface_path, scan.geometry);
+  const Surface surface = read_meshed_surface(context.files, surface_path, scan.geometry);
   Device& device = context.device();
   const Image<u8> white = arguments.has("--wm")
                               ? to_image<u8>(device, read_volume_on_grid(context.files, arguments.required("--wm"),

@@ -1,6 +1,5 @@
 #include "cli/command.h"
-#include "io/cortex_files.h"
-#include "io/surface_file.h"
+#include "io/subject_files.h"
 #include "io/volume_file.h"
 #include "mesh/crossing.h"
 #include "mesh/topology.h"
@@ -40,8 +39,7 @@ void report_euler_number(const Context& context, const char* when, const Surface
 }
 
 void run(const Arguments& arguments, const Context& context) {
-  const std::string& hemisphere = arguments.positional(1);
-  if (hemisphere != "lh" && hemisphere != "rh") throw Error("the hemisphere must be lh or rh, not '{}'", hemisphere);
+  const std::string hemisphere = checked_hemisphere(arguments.positional(1));
   const int smoothing = arguments.integer_in("-s", arguments.has("-ga") ? 0 : 5, 0, 1000);
   const std::string subject = context.subject_folder(arguments.positional(0), arguments.text("-sdir"));
   const std::string prefix = subject + "/surf/" + hemisphere + ".";
@@ -51,7 +49,7 @@ void run(const Arguments& arguments, const Context& context) {
       read_volume_on_grid(context.files, subject + "/mri/" + arguments.text("-brain").value_or("brain") + ".mgz",
                           white.geometry, white_path);
   const std::string path = input_path(arguments, context.files, prefix);
-  const Surface input = read_surface_for_grid(context.files, path, white.geometry);
+  const Surface input = read_meshed_surface(context.files, path, white.geometry);
   Device& device = context.device();
 
   FixedTopology fixed =

@@ -1,17 +1,17 @@
 #include "cli/command.h"
-#include "io/cortex_files.h"
-#include "io/surface_file.h"
+#include "io/subject_files.h"
 #include "io/volume_file.h"
 #include "mesh/crossing.h"
 #include "mesh/curvature.h"
 #include "surface/cortex_maps.h"
 #include "surface/place.h"
+#include "volume/mask.h"
 
 namespace gyrus::commands {
 namespace {
 
 void write_map(const Arguments& arguments, const Context& context, const std::string& mode) {
-  const Surface surface = read_surface(context.files, arguments.required(mode));
+  const Surface surface = read_meshed_surface(context.files, arguments.required(mode));
   Device& device = context.device();
   const Mesh mesh(device, surface);
   const Buffer<Vec3> points(device, surface.vertices);
@@ -40,17 +40,27 @@ int side_asked(const Arguments& arguments) {
 }
 
 /// What the labels allow, or else what the segmentation shows to be cortex.
-std::vector<u8> movable_vertices(const Arguments& arguments, const Files& files, const Mesh& mesh,
-                                 View<const Vec3> points, const PlacementScan& scan) {
+Buffer<u8> movable_vertices(const Arguments& arguments, const Files& files, const Mesh& mesh, const Surface& surface,
+                            const PlacementScan& scan) {
+  const auto rip_path = arguments.text("--rip-surf");
+  const Buffer<Vec3> points(mesh.device(), rip_path ? read_vertices_of_same_mesh(files, *rip_path, surface) : surface.vertices);
   std::vector<u8> movable(points.size(), 1);
   if (!arguments.has("--rip-label") && !arguments.has("--no-rip") && !scan.labels.empty())
     movable = find_cortex(mesh, points, scan.labels, scan.side, Limbic::included);
   for (const char* flag : {"--rip-label", "--pin-medial-wall"}) {
     if (const auto path = arguments.text(flag))
-      std::ranges::transform(movable, read_label_as_mask(files, *path, movable.size()), movable.begin(),
-                             std::bit_and{});
+      std::ranges::transform(movable, read_label_as_mask(files, *path, movable.size()), movable.begin(), std::bit_and{});
   }
-  return movable;
+  if (const auto path = arguments.text("--aparc")) {
+    std::ranges::transform(movable, read_annotation_for(files, *path, movable.size()).regions, movable.begin(),
+                           [](u8 flag, int region) { return region > 0 ? flag : 0; });
+  }
+  Buffer<u8> flags(mesh.device(), movable);
+  if (arguments.has("--rip-bg")) {
+    if (scan.labels.empty()) throw Error("--rip-bg needs --seg");
+    clear_vertices_beside(flags, points, where_labels(scan.labels, {11, 12, 26, 50, 51, 58}), 1);
+  }
+  return flags;
 }
 
 void place(const Arguments& arguments, const Context& context) {
@@ -61,8 +71,8 @@ void place(const Arguments& arguments, const Context& context) {
   const std::string scan_path = arguments.required("--invol");
   const int smoothing = arguments.integer_in("--nsmooth", 0, 0, 1000);
   const Volume volume = read_volume(files, scan_path);
-  Surface surface = read_surface_for_grid(files, input, volume.geometry);
-  if (surface.faces.empty()) throw Error("{}: it has no faces; give a closed surface", input);
+  Surface surface = read_meshed_surface(files, input, volume.geometry);
+  
   const auto on_grid = [&](const char* flag) {
     return read_volume_on_grid(files, arguments.required(flag), volume.geometry, scan_path);
   };
@@ -86,7 +96,7 @@ void place(const Arguments& arguments, const Context& context) {
   if (arguments.has("--pial") && smoothing > 0)
     throw Error("--nsmooth would sink the pial surface into the white; give 0");
   smooth_without_crossing(mesh, points, smoothing);
-  const Buffer<u8> movable(device, movable_vertices(arguments, files, mesh, points, scan));
+  const Buffer<u8> movable = movable_vertices(arguments, files, mesh, surface, scan);
   const bool is_clear = about(input, [&] {
     return arguments.has("--pial") ? place_pial(mesh, points, inner, movable, scan)
                                    : place_white(mesh, points, movable, scan,
@@ -131,17 +141,17 @@ Command mris_place_surface() {
                    option("--rip-label", "LABEL", "Move only these vertices"),
                    option("--pin-medial-wall", "LABEL",
                           "Likewise: outside this label the pial surface stays on the white"),
-                   flag("--no-rip", "Move the medial wall too"),
+                   option("--aparc", "ANNOT", "Move only vertices that have a region"), flag("--rip-bg", "Hold still what touches the basal ganglia"),
+flag("--no-rip", "Move the medial wall too"),
                    option("--rip-surf", "SURFACE",
-                          "Says that the input is already placed, so it is only refined; the file is not read"),
+                          "An earlier white surface, on which to find what holds still; the input is then only refined"),
                    option("--white-surf", "SURFACE", "The white surface, which the pial stays outside (the input)"),
                    option("--repulse-surf", "SURFACE", "The same"),
                    option("--thickness", "WHITE PIAL RINGS MAX OUT",
                           "Write the thickness, up to MAX mm. The search is not limited to RINGS"),
                    option("--curv-map", "SURFACE RINGS STEPS OUT", "Write the mean curvature, smoothed STEPS times"),
                    option("--area-map", "SURFACE OUT", "Write each vertex's area"),
-                   no_effect("--aparc", "FILE"),
-                   no_effect("--rip-bg"),
+                   
                    no_effect("--debug-vertex", "N"),
                    refused("--mmvol", "T2 and FLAIR scans are not used"),
                    refused("--s", "give the files by name"),

@@ -1,5 +1,5 @@
 #include "cli/command.h"
-#include "io/surface_file.h"
+#include "io/subject_files.h"
 #include "mesh/crossing.h"
 
 namespace gyrus::commands {
@@ -7,7 +7,7 @@ namespace {
 
 void run(const Arguments& arguments, const Context& context) {
   const std::string& path = arguments.positional(0);
-  Surface surface = read_surface(context.files, path);
+  Surface surface = read_meshed_surface(context.files, path);
   const Mesh mesh(context.device(), surface);
   Buffer<Vec3> points(context.device(), surface.vertices);
   if (const int left = remove_crossings(mesh, points); left > 0)

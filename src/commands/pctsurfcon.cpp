@@ -1,6 +1,5 @@
 #include "cli/command.h"
-#include "io/cortex_files.h"
-#include "io/surface_file.h"
+#include "io/subject_files.h"
 #include "io/volume_file.h"
 #include "surface/place.h"
 
@@ -40,7 +39,7 @@ void measure(const Arguments& arguments, const Context& context, const std::stri
   const std::string prefix = subject + "/surf/" + hemisphere + ".";
   const std::string name = arguments.text("--b").value_or("w-g.pct");
   Device& device = context.device();
-  const Surface surface = read_surface_for_grid(context.files, prefix + "white", scan.geometry);
+  const Surface surface = read_meshed_surface(context.files, prefix + "white", scan.geometry);
   const Mesh mesh(device, surface);
   const Buffer<Vec3> points(device, surface.vertices);
   const Buffer<float> thickness(device, read_vertex_values(context.files, prefix + "thickness", surface.vertices.size()));
@@ -54,10 +53,7 @@ void measure(const Arguments& arguments, const Context& context, const std::stri
                          [&](float white, float grey) { return white + grey != 0 ? scale * (white - grey) / (white + grey) : 0; });
   write_vertex_values(context.files, prefix + name + ".mgh", contrast, surface.faces.size());
 
-  const std::string annotation_path = subject + "/label/" + hemisphere + ".aparc.annot";
-  const Annotation annotation = read_annotation(context.files, annotation_path);
-  if (annotation.regions.size() != contrast.size())
-    throw Error("{}: it is not of this white surface; make it again with mris_ca_label", annotation_path);
+  const Annotation annotation = read_annotation_for(context.files, subject + "/label/" + hemisphere + ".aparc.annot", contrast.size());
   context.files.write(format("{}/stats/{}.{}.stats", subject, hemisphere, name),
                       regional_table(contrast, vertex_areas(mesh, points).download(), annotation, hemisphere == "lh" ? 1000 : 2000));
 }

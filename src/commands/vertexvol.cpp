@@ -1,6 +1,5 @@
 #include "cli/command.h"
-#include "io/cortex_files.h"
-#include "io/surface_file.h"
+#include "io/subject_files.h"
 #include "surface/cortex_maps.h"
 
 namespace gyrus::commands {
@@ -10,7 +9,7 @@ void run(const Arguments& arguments, const Context& context) {
   if (arguments.has("--lh") == arguments.has("--rh")) throw Error("give one of --lh and --rh");
   const std::string prefix = context.subject_folder(arguments.required("--s"), arguments.text("--sd")) +
                              (arguments.has("--lh") ? "/surf/lh." : "/surf/rh.");
-  const Surface surface = read_surface(context.files, prefix + "white");
+  const Surface surface = read_meshed_surface(context.files, prefix + "white");
   const std::vector<Vec3> outer = read_vertices_of_same_mesh(context.files, prefix + "pial", surface);
   Device& device = context.device();
   const Mesh mesh(device, surface);

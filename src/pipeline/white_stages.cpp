@@ -13,7 +13,7 @@ Stages white_stages() {
        "mri/segment.dat"},
       {"segmentation", "WM Segmentation", 2,
        "mri_edit_wm_with_aseg -keep-in <mri/wm.seg.mgz <mri/brain.mgz <mri/aseg.presurf.mgz >mri/wm.asegedit.mgz"},
-      {"segmentation", "WM Segmentation", 2, "mri_pretess <mri/wm.asegedit.mgz wm <mri/norm.mgz >mri/wm.mgz"},
+      {"segmentation", "WM Segmentation", 2, "mri_pretess -keep <mri/wm.asegedit.mgz wm <mri/norm.mgz >mri/wm.mgz"},
       {"fill", "Fill", 2,
        "mri_fill -a >scripts/ponscc.cut.log -segmentation <mri/aseg.presurf.mgz <mri/wm.mgz >mri/filled.mgz"},
       {"fill", "Fill", 2, "cp <mri/filled.mgz >mri/filled.auto.mgz"},

@@ -217,18 +217,19 @@ struct AimAtPialBorders {
 };
 GYRUS_KERNEL(AimAtPialBorders);
 
-struct SkipFilledBorders {
-  Grid<const u8> white;
+struct ClearVerticesBesideValue {
+  Grid<const u8> volume;
+  u8 value;
   Affine to_voxels;
   View<const Vec3> points;
-  View<u8> counted;
+  View<u8> flags;
   GYRUS_HD void operator()(int v) const {
-    for (const float value : white.corners(floor_to_int(to_voxels(points[v])))) {
-      if (value == filled_from_labels) counted[v] = 0;
+    for (const float corner : volume.corners(floor_to_int(to_voxels(points[v])))) {
+      if (corner == static_cast<float>(value)) flags[v] = 0;
     }
   }
 };
-GYRUS_KERNEL(SkipFilledBorders);
+GYRUS_KERNEL(ClearVerticesBesideValue);
 
 /// The intensity at a distance along each normal; the distance is `offset_mm` plus `share` of `lengths`, if given.
 struct SampleAlongNormals {

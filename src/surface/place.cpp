@@ -104,15 +104,17 @@ Buffer<float> sample_along_normals(const Mesh& mesh, View<const Vec3> points, co
   return values;
 }
 
+void clear_vertices_beside(Buffer<u8>& flags, View<const Vec3> points, const Image<u8>& volume, u8 value) {
+  launch(volume.device(), points.size(), ClearVerticesBesideValue{volume, value, volume.geometry.voxel_to_surface().inverse().as<float>(), points, flags});
+}
+
 CortexIntensities measure_cortex_intensities(const Mesh& mesh, View<const Vec3> points, const Image<float>& brain,
                                              const Image<u8>& segmented) {
   Buffer<Vec3> smoothed(mesh.device(), points.size());
   smoothed.copy_from(points);
   smooth(mesh, smoothed, 2);
   auto counted = filled<u8>(mesh.device(), points.size(), 1);
-  if (!segmented.empty())
-    launch(mesh.device(), points.size(),
-           SkipFilledBorders{segmented, brain.geometry.voxel_to_surface().inverse().as<float>(), points, counted});
+  if (!segmented.empty()) clear_vertices_beside(counted, points, segmented, filled_from_labels);
   const auto at = [&](float offset_mm) {
     return histogram(mesh.device(), sample_along_normals(mesh, smoothed, brain, offset_mm), {0, 256}, 1024, counted);
   };

@@ -16,6 +16,9 @@ CortexIntensities measure_cortex_intensities(const Mesh& mesh, View<const Vec3> 
 Buffer<float> sample_along_normals(const Mesh& mesh, View<const Vec3> points, const Image<float>& image,
                                    float offset_mm, View<const float> lengths = {}, float share = 0);
 
+/// Clears the flag of each vertex that has `value` among the eight voxels around it.
+void clear_vertices_beside(Buffer<u8>& flags, View<const Vec3> points, const Image<u8>& volume, u8 value);
+
 struct PlacementScan {
   const Image<float>& brain;
   CortexIntensities intensities;
