@@ -46,7 +46,7 @@ TEST(SphereRegistration, UndoesALargeTurnAndAWarp) {
   });
 }
 
-TEST(SphereRegistration, UnfoldsByNudgingOrElseByRetreat) {
+TEST(SphereRegistration, UnfoldsLocallyWhereItCan) {
   const Surface sphere = icosphere(3);
   std::vector<Vec3> goal = sphere.vertices;
   goal[300] = normalized(goal[300] + Vec3{25, 25, 25}) * 100.F;
@@ -54,6 +54,17 @@ TEST(SphereRegistration, UnfoldsByNudgingOrElseByRetreat) {
   const std::vector<Vec3> nudged = unfolded_between(sphere.faces, sphere.vertices, goal);
   EXPECT_TRUE(folded_on_sphere(sphere.faces, nudged).empty());
   EXPECT_LT(mean_gap(nudged, goal), 0.2);
+
+  // A patch that is turned over is too much for nudging, but the far side must not suffer for it.
+  for (size_t i = 0; i < goal.size(); ++i) {
+    const Vec3 point = sphere.vertices[i];
+    goal[i] =
+        normalized(point.z > 94 ? Vec3{-point.x, point.y, point.z} : point + Vec3{0, std::sin(point.x / 30), 0} * 5.F) *
+        100.F;
+  }
+  const std::vector<Vec3> straightened = unfolded_between(sphere.faces, sphere.vertices, goal);
+  EXPECT_TRUE(folded_on_sphere(sphere.faces, straightened).empty());
+  EXPECT_EQ(straightened[7], goal[7]);
 
   for (Vec3& point : goal) point.x = -point.x;
   EXPECT_TRUE(folded_on_sphere(sphere.faces, unfolded_between(sphere.faces, sphere.vertices, goal)).empty());
