@@ -93,7 +93,7 @@ RegionAtlas train_region_atlas(Device& device, const std::vector<std::vector<i32
 std::vector<i32> parcellate(const Mesh& mesh, const std::vector<Vec3>& registered, View<const float> curvature,
                             const std::vector<u8>& is_cortex, const RegionAtlas& atlas) {
   constexpr int steps = 40;
-  constexpr float prior_weight = 0.05F, sharpness_mm = 15, certain = 0.97F;
+  constexpr float prior_weight = 0.05F, sharpness_mm = 8, certain = 0.97F;
   Device& device = mesh.device();
   const std::vector<i32> nodes = nearest_vertices(device, icosphere(atlas_order).vertices, registered);
   std::vector<RegionOdds> odds(nodes.size());
