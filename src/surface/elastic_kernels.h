@@ -28,18 +28,16 @@ struct FansView {
 struct MeasureRestShapes {
   FansView fans;
   View<const Vec3> rest;
-  View<const float> area_factors;  ///< May be empty.
+
   float least_edge_squared;
   View<RestShape> shapes;
 
   GYRUS_HD void operator()(int fan) const {
     const Vec3 apex = rest[fans.vertices[fan]];
     fans.for_each_triangle(fan, [&](int slot, int from, int to) {
-      const float factor =
-          area_factors.empty() ? 1 : (area_factors[fans.vertices[fan]] + area_factors[from] + area_factors[to]) / 3;
-      float a = factor * length_squared(rest[from] - apex);
-      float b = factor * length_squared(rest[to] - apex);
-      float c = factor * length_squared(rest[to] - rest[from]);
+      float a = length_squared(rest[from] - apex);
+      float b = length_squared(rest[to] - apex);
+      float c = length_squared(rest[to] - rest[from]);
       // Adding the same to every squared edge fattens slivers and leaves good triangles nearly alone.
       const float padding = (0.01F * (a + b + c)) + least_edge_squared;
       a += padding;
@@ -52,6 +50,31 @@ struct MeasureRestShapes {
   }
 };
 GYRUS_KERNEL(MeasureRestShapes);
+
+struct FindRestAreaFactors {
+  FansView fans;
+  View<const RestShape> shapes;
+  View<const float> wanted_areas;
+  View<float> factors;
+  GYRUS_HD void operator()(int fan) const {
+    float area = 0;
+    fans.for_each_triangle(fan, [&](int slot, int /*from*/, int /*to*/) { area += shapes[slot].double_area / 6; });
+    factors[fans.vertices[fan]] = wanted_areas[fan] / area;
+  }
+};
+GYRUS_KERNEL(FindRestAreaFactors);
+
+struct ScaleRestAreas {
+  FansView fans;
+  View<const float> factors;
+  View<RestShape> shapes;
+  GYRUS_HD void operator()(int fan) const {
+    fans.for_each_triangle(fan, [&](int slot, int from, int to) {
+      shapes[slot].double_area *= (factors[fans.vertices[fan]] + factors[from] + factors[to]) / 3;
+    });
+  }
+};
+GYRUS_KERNEL(ScaleRestAreas);
 
 /// Puts a new vertex where its whole fan is unfolded: the middle of its ring, or else beside the vertex it splits from.
 struct PlaceArrivals {

@@ -11,15 +11,26 @@ ElasticState::ElasticState(Device& device, MapDomain where, int vertex_count)
       velocities(filled<Vec3>(device, vertex_count)),
       pulls(filled<Pull>(device, vertex_count)) {}
 
-ElasticMesh::ElasticMesh(Device& device, const FanGroups& groups, View<const Vec3> rest, float least_edge,
-                         View<const float> area_factors)
+ElasticMesh::ElasticMesh(Device& device, const FanGroups& groups, View<const Vec3> rest, float least_edge)
     : vertices_(device, groups.vertices),
       ring_start_(device, groups.ring_start),
       rings_(device, groups.rings),
       shapes_(device, rings_.size()),
       group_start_(groups.group_start) {
   launch(device, vertices_.size(),
-         MeasureRestShapes{{vertices_, ring_start_, rings_}, rest, area_factors, square(least_edge), shapes_});
+         MeasureRestShapes{{vertices_, ring_start_, rings_}, rest, square(least_edge), shapes_});
+}
+
+Buffer<float> ElasticMesh::area_factors(const std::vector<float>& wanted_areas) const {
+  Device& device = vertices_.device();
+  Buffer<float> factors(device, vertices_.size());
+  launch(device, vertices_.size(),
+         FindRestAreaFactors{{vertices_, ring_start_, rings_}, shapes_, Buffer<float>(device, wanted_areas), factors});
+  return factors;
+}
+
+void ElasticMesh::scale_areas(View<const float> factors) {
+  launch(vertices_.device(), vertices_.size(), ScaleRestAreas{{vertices_, ring_start_, rings_}, factors, shapes_});
 }
 
 void ElasticMesh::relax_group(ElasticState& state, size_t group, float elasticity, float momentum) const {

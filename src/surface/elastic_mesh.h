@@ -19,9 +19,12 @@ struct ElasticState {
 class ElasticMesh {
  public:
   /// Edges at rest count as no shorter than `least_edge`.
-  /// `area_factors` enlarge the triangles at rest about each vertex.
-  ElasticMesh(Device& device, const FanGroups& groups, View<const Vec3> rest, float least_edge,
-              View<const float> area_factors = {});
+
+  ElasticMesh(Device& device, const FanGroups& groups, View<const Vec3> rest, float least_edge);
+
+  /// For each vertex, by how much its triangles at rest must grow to have the area wanted for its fan.
+  Buffer<float> area_factors(const std::vector<float>& wanted_areas) const;
+  void scale_areas(View<const float> factors);
 
   /// Gives first positions to vertices that split off an unfolded mesh.
   void insert(ElasticState& state) const;

@@ -28,6 +28,17 @@ std::vector<Vec3> with_caps(std::span<const Vec3> points, const ClosedSurface& c
   return all;
 }
 
+/// Partly the vertex's own area and partly the usual one, since even a vertex without area needs room in the map.
+std::vector<float> claimed_areas(const EmbeddingTask& task, size_t count, float usual_area) {
+  constexpr float own_share = 0.75F;
+  std::vector<float> areas(count, (1 - own_share) * usual_area);
+  for (const Int3& face : task.faces) {
+    const auto third = static_cast<float>(area_of({&face, 1}, task.metric) / 3);
+    for (int k = 0; k < 3; ++k) areas[face[k]] += own_share * third;
+  }
+  return areas;
+}
+
 std::vector<Vec3> reordered(const std::vector<Vec3>& points, const std::vector<int>& original) {
   std::vector<Vec3> result(original.size());
   std::ranges::transform(original, result.begin(), [&](int vertex) { return points[vertex]; });
@@ -127,42 +138,6 @@ int sweeps_at(const MeshLevel& level, const MeshHierarchy& hierarchy, float effo
   return static_cast<int>(effort * sweeps);
 }
 
-/// What the triangles of each level are at rest.
-struct RestShapes {
-  Buffer<Vec3> metric, guide;
-  std::vector<std::vector<float>> guide_factors;
-  double area;
-};
-
-/// `evenness` is the least length of an edge at rest, over the level's usual one.
-ElasticState lay_out(const MeshHierarchy& hierarchy, const RestShapes& rest, DistanceFit& fit, MapDomain domain,
-                     const EmbeddingTask& task, float evenness) {
-  Device& device = rest.metric.device();
-  const float elasticity = evenness < 1 ? task.elasticity : evenness;
-  ElasticState state(device, domain, rest.metric.size());
-  state.points.upload(first_shape(hierarchy.levels.front(), domain, static_cast<float>(std::sqrt(rest.area) / 2)));
-  for (size_t index = 0; index < hierarchy.levels.size(); ++index) {
-    const MeshLevel& level = hierarchy.levels[index];
-    const Buffer<float> factors(device, rest.guide_factors[index]);
-    const float least_edge = evenness * static_cast<float>(std::sqrt(rest.area / level.vertex_count));
-    const auto elastic = [&](const FanGroups& groups, bool by_metric) {
-      return by_metric ? ElasticMesh(device, groups, rest.metric, least_edge) : ElasticMesh(device, groups, rest.guide, least_edge, factors);
-    };
-    const bool fine = level.vertex_count >= hierarchy.landmark_count;
-    elastic(level.arrivals, level.vertex_count > hierarchy.landmark_count).insert(state);
-    const ElasticMesh mesh = elastic(level.colours, fine);
-    const auto sweep = device.record([&] {
-      if (fine) fit.pull(state, level.vertex_count);
-      mesh.relax(state, elasticity, momentum);
-    });
-    for (int done = 0, sweeps = sweeps_at(level, hierarchy, task.effort); done < sweeps; ++done) {
-      if (fine && domain.radius > 0 && done % 8 == 0) fit.refit_scale(state);
-      sweep();
-    }
-  }
-  return state;
-}
-
 /// With room for the rounding of a later turn and scaling.
 bool is_unfolded(const FanGroups& fans, MapDomain domain, const std::vector<Vec3>& points) {
   for (size_t fan = 0; fan < fans.vertices.size(); ++fan) {
@@ -177,7 +152,43 @@ bool is_unfolded(const FanGroups& fans, MapDomain domain, const std::vector<Vec3
   return true;
 }
 
-Embedding in_input_order(const std::vector<Vec3>& points, const MeshHierarchy& hierarchy, const EmbeddingTask& task, MapDomain domain) {
+/// What the triangles of each level are at rest.
+struct RestShapes {
+  Buffer<Vec3> metric, guide;
+
+  double area;
+};
+
+/// `evenness` is the least length of an edge at rest, over the level's usual one.
+ElasticState lay_out(const MeshHierarchy& hierarchy, const RestShapes& rest, DistanceFit& fit, MapDomain domain,
+                     const EmbeddingTask& task, float evenness) {
+  Device& device = rest.metric.device();
+  const float elasticity = evenness < 1 ? task.elasticity : evenness;
+  ElasticState state(device, domain, rest.metric.size());
+  state.points.upload(first_shape(hierarchy.levels.front(), domain, static_cast<float>(std::sqrt(rest.area) / 2)));
+  for (const MeshLevel& level : hierarchy.levels) {
+    const float least_edge = evenness * static_cast<float>(std::sqrt(rest.area / level.vertex_count));
+    const bool fine = level.vertex_count >= hierarchy.landmark_count;
+    ElasticMesh mesh(device, level.colours, fine ? rest.metric : rest.guide, least_edge);
+    ElasticMesh arrivals(device, level.arrivals, fine ? rest.metric : rest.guide, least_edge);
+    const Buffer<float> factors = mesh.area_factors(level.areas);
+    mesh.scale_areas(factors);
+    arrivals.scale_areas(factors);
+    arrivals.insert(state);
+    const auto sweep = device.record([&] {
+      if (fine) fit.pull(state, level.vertex_count);
+      mesh.relax(state, elasticity, momentum);
+    });
+    for (int done = 0, sweeps = sweeps_at(level, hierarchy, task.effort); done < sweeps; ++done) {
+      if (fine && domain.radius > 0 && done % 8 == 0) fit.refit_scale(state);
+      sweep();
+    }
+  }
+  return state;
+}
+
+Embedding in_input_order(const std::vector<Vec3>& points, const MeshHierarchy& hierarchy, const EmbeddingTask& task,
+                         MapDomain domain) {
   Embedding result{std::vector<Vec3>(task.metric.size())};
   std::vector<bool> placed(result.points.size());
   for (size_t vertex = 0; vertex < points.size(); ++vertex) {
@@ -205,12 +216,12 @@ Embedding embed(Device& device, ClosedSurface closed, const EmbeddingTask& task)
   const std::vector<Vec3> metric = with_caps(task.metric, closed, 1);
   const std::vector<Vec3> guide = with_caps(task.guide, closed, static_cast<float>(std::sqrt(area / guide_area)));
   const MeshHierarchy hierarchy =
-      build_hierarchy(std::move(closed.rings), task.outside, metric, guide,
-                      static_cast<int>(landmarks_within_reach * area / (pi * reach * reach)));
+      build_hierarchy(std::move(closed.rings), claimed_areas(task, metric.size(), square(spacing)), task.outside,
+                      metric, guide, static_cast<int>(landmarks_within_reach * area / (pi * reach * reach)));
   DistanceFit fit(Mesh(Buffer<Int3>(device, task.faces), static_cast<int>(metric.size())), metric, hierarchy, reach,
                   task.softness);
-  const RestShapes rest{{device, reordered(metric, hierarchy.original)}, {device, reordered(guide, hierarchy.original)},
-                        guide_area_factors(hierarchy, task.faces, metric, guide), area};
+  const RestShapes rest{
+      {device, reordered(metric, hierarchy.original)}, {device, reordered(guide, hierarchy.original)}, area};
   // No step folds a triangle, but a wild shape can squeeze some below what single precision resolves. Then the map is
   // made again with more even triangles, at last with no regard to the shape.
   for (const float evenness : {0.15F, 1.F, 10.F}) {

@@ -13,8 +13,8 @@ namespace {
 constexpr float infinity = std::numeric_limits<float>::infinity();
 constexpr int comfortable_valence = 8;
 constexpr int level_ratio = 3;
-/// Of the squared length of the edges that are being collapsed.
-constexpr float speck_share = 0.1F;
+/// Of the area of the vertices that are being removed.
+constexpr float speck_share = 0.3F;
 
 FanGroups grouped(const std::vector<std::vector<int>>& rings, const std::vector<std::vector<int>>& members) {
   FanGroups groups;
@@ -37,8 +37,8 @@ struct Standard {
 
 class Decimator {
  public:
-  Decimator(std::vector<std::vector<int>> rings, int outside)
-      : rings_(std::move(rings)), outside_(outside), round_locked_(rings_.size(), -1) {
+  Decimator(std::vector<std::vector<int>> rings, std::vector<float> areas, int outside)
+      : rings_(std::move(rings)), areas_(std::move(areas)), outside_(outside), round_locked_(rings_.size(), -1) {
     for (int vertex = 0; std::cmp_less(vertex, rings_.size()); ++vertex) {
       if (!rings_[vertex].empty() && vertex != outside) {
         alive_.push_back(vertex);
@@ -48,24 +48,29 @@ class Decimator {
 
   const std::vector<int>& alive() const { return alive_; }
   int count() const { return static_cast<int>(alive_.size()); }
+  MeshLevel level() const {
+    MeshLevel level{.vertex_count = count(), .colours = colour_fans(rings_, alive_)};
+    for (const int vertex : level.colours.vertices) level.areas.push_back(areas_[vertex]);
+    return level;
+  }
   int least_count() const { return outside_ == outside_vertex ? 4 : 3; }
 
   /// Removes vertices of which no two are neighbours, leaving at least `floor`, and returns them.
   std::vector<int> remove_round(std::span<const Vec3> shape, int floor) {
     shape_ = shape;
     ++round_;
-    std::vector<float> crowding(alive_.size());
-    std::ranges::transform(alive_, crowding.begin(), [&](int vertex) { return shortest_edge_squared(vertex); });
+    std::vector<float> areas(alive_.size());
+    std::ranges::transform(alive_, areas.begin(), [&](int vertex) { return areas_[vertex]; });
     std::vector<int> removed;
     for (const Standard standard : {Standard{0.6F, 0.15F}, Standard{1, 0.02F}, Standard{1, -infinity}}) {
-      std::vector<float> ranked = crowding;
+      std::vector<float> ranked = areas;
       const auto limit =
           ranked.begin() + static_cast<int>(standard.share_of_vertices * static_cast<float>(count() - 1));
       std::ranges::nth_element(ranked, limit);
       for (int i = 0; i < count() && std::cmp_greater(count() - floor, removed.size()); ++i) {
         // Specks and spikes go at any cost: left to the end, they would take over the coarsest map.
-        const float least_quality = crowding[i] < speck_share * *limit ? -infinity : standard.least_quality;
-        if (round_locked_[alive_[i]] != round_ && crowding[i] <= *limit && collapse(alive_[i], least_quality)) {
+        const float least_quality = areas[i] < speck_share * *limit ? -infinity : standard.least_quality;
+        if (round_locked_[alive_[i]] != round_ && areas[i] <= *limit && collapse(alive_[i], least_quality)) {
           removed.push_back(alive_[i]);
         }
       }
@@ -87,16 +92,6 @@ class Decimator {
   const std::vector<std::vector<int>>& rings() const { return rings_; }
 
  private:
-  float shortest_edge_squared(int vertex) const {
-    float shortest = infinity;
-    for (const int other : rings_[vertex]) {
-      if (other != outside_) {
-        shortest = std::min(shortest, length_squared(shape_[other] - shape_[vertex]));
-      }
-    }
-    return shortest;
-  }
-
   /// The shape of the worst triangle left by merging into `ring[slot]`: 1 if equilateral, negative if turned over.
   float quality(std::span<const int> ring, std::size_t slot, Vec3 normal) const {
     constexpr float equilateral_to_one = 3.4641F;
@@ -171,7 +166,9 @@ class Decimator {
     std::vector<int>& target = rings_[ring[0]];
     target.insert(target.erase(std::ranges::find(target, vertex)), far.begin(), far.end());
     round_locked_[vertex] = round_;
+    const auto heirs = static_cast<float>(std::ssize(ring) - std::ranges::count(ring, outside_));
     for (const int other : ring) {
+      areas_[other] += areas_[vertex] / heirs;
       round_locked_[other] = round_;
     }
   }
@@ -179,6 +176,7 @@ class Decimator {
   static std::size_t wrap(std::size_t slot, std::size_t size) { return slot < size ? slot : slot - size; }
 
   std::vector<std::vector<int>> rings_;
+  std::vector<float> areas_;
   int outside_;
   std::vector<int> round_locked_;
   std::vector<int> alive_;
@@ -219,14 +217,14 @@ FanGroups colour_fans(const std::vector<std::vector<int>>& rings, std::span<cons
   return grouped(rings, members);
 }
 
-MeshHierarchy build_hierarchy(std::vector<std::vector<int>> rings, int outside, std::span<const Vec3> metric,
-                              std::span<const Vec3> guide, int landmark_count) {
+MeshHierarchy build_hierarchy(std::vector<std::vector<int>> rings, std::vector<float> areas, int outside,
+                              std::span<const Vec3> metric, std::span<const Vec3> guide, int landmark_count) {
   const std::size_t input_count = rings.size();
-  Decimator mesh(std::move(rings), outside);
+  Decimator mesh(std::move(rings), std::move(areas), outside);
   MeshHierarchy hierarchy;
   hierarchy.landmark_count = std::clamp(landmark_count, mesh.least_count(), mesh.count());
   while (mesh.count() > mesh.least_count()) {
-    MeshLevel level{.vertex_count = mesh.count(), .arrivals = {}, .colours = colour_fans(mesh.rings(), mesh.alive())};
+    MeshLevel level = mesh.level();
     const bool fine = mesh.count() > hierarchy.landmark_count;
     // Coarse meshes are cheap to relax and easy to tangle, so their levels lie closer together.
     int goal = std::max(fine ? mesh.count() / level_ratio : mesh.count() * 3 / 5, mesh.least_count());
@@ -241,8 +239,7 @@ MeshHierarchy build_hierarchy(std::vector<std::vector<int>> rings, int outside, 
     level.arrivals = grouped(mesh.rings(), rounds);
     hierarchy.levels.push_back(std::move(level));
   }
-  hierarchy.levels.push_back(
-      {.vertex_count = mesh.count(), .arrivals = {}, .colours = colour_fans(mesh.rings(), mesh.alive())});
+  hierarchy.levels.push_back(mesh.level());
   std::ranges::reverse(hierarchy.levels);
 
   hierarchy.original = mesh.alive();
@@ -254,40 +251,6 @@ MeshHierarchy build_hierarchy(std::vector<std::vector<int>> rings, int outside, 
   }
   renumber(hierarchy, input_count);
   return hierarchy;
-}
-
-std::vector<std::vector<float>> guide_area_factors(const MeshHierarchy& hierarchy, std::span<const Int3> faces, std::span<const Vec3> metric, std::span<const Vec3> guide) {
-  struct Areas {
-    float metric = 1e-12F, guide = 1e-12F;
-  };
-  std::vector<Areas> of_original(guide.size());
-  for (const Int3& face : faces) {
-    const Areas own{Triangle{metric[face.x], metric[face.y], metric[face.z]}.area(), Triangle{guide[face.x], guide[face.y], guide[face.z]}.area()};
-    for (int k = 0; k < 3; ++k) {
-      of_original[face[k]].metric += own.metric;
-      of_original[face[k]].guide += own.guide;
-    }
-  }
-  std::vector<Areas> areas;
-  for (const int vertex : hierarchy.original) areas.push_back(of_original[vertex]);
-
-  std::vector<std::vector<float>> factors(hierarchy.levels.size());
-  for (size_t index = factors.size(); index-- > 0;) {
-    const MeshLevel& level = hierarchy.levels[index];
-    for (int vertex = 0; level.vertex_count <= hierarchy.landmark_count && vertex < level.vertex_count; ++vertex) {
-      factors[index].push_back(std::clamp(areas[vertex].metric / areas[vertex].guide, 0.01F, 100.F));
-    }
-    const FanGroups& leaving = level.arrivals;
-    for (size_t fan = leaving.vertices.size(); fan-- > 0;) {
-      const auto heirs = static_cast<float>(leaving.ring_start[fan + 1] - leaving.ring_start[fan]);
-      for (int slot = leaving.ring_start[fan]; slot < leaving.ring_start[fan + 1]; ++slot) {
-        if (leaving.rings[slot] == outside_vertex) continue;
-        areas[leaving.rings[slot]].metric += areas[leaving.vertices[fan]].metric / heirs;
-        areas[leaving.rings[slot]].guide += areas[leaving.vertices[fan]].guide / heirs;
-      }
-    }
-  }
-  return factors;
 }
 
 }  // namespace gyrus

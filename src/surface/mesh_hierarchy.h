@@ -27,6 +27,8 @@ struct MeshLevel {
   /// The vertices that the level before lacks, with their rings on arrival. Each splits off its ring's first vertex.
   FanGroups arrivals;
   FanGroups colours;
+  /// The area that each vertex stands for, in the order of `colours`.
+  std::vector<float> areas;
 };
 
 /// A sphere or disc reduced by edge collapses to a tetrahedron or a triangle (Praun and Hoppe 2003).
@@ -38,12 +40,10 @@ struct MeshHierarchy {
   int landmark_count = 0;
 };
 
-/// Collapses short edges first: measured on `metric` down to the landmarks, and on `guide` from there, since long
-/// chords of a folded surface say little about distances along it. `outside` is the cap of a disc, or `outside_vertex`.
-MeshHierarchy build_hierarchy(std::vector<std::vector<int>> rings, int outside, std::span<const Vec3> metric,
-                              std::span<const Vec3> guide, int landmark_count);
-
-/// For each level up to the landmarks', how much more area the metric surface has than the guide about each vertex.
-std::vector<std::vector<float>> guide_area_factors(const MeshHierarchy& hierarchy, std::span<const Int3> faces, std::span<const Vec3> metric, std::span<const Vec3> guide);
+/// Vertices with the least area go first and leave it to their neighbours, so that every level keeps room for thin
+/// strands and pockets. Triangles are judged on `metric` down to the landmarks, and on `guide` from there, since long
+/// chords of a folded surface say little about it. `outside` is the cap of a disc, or `outside_vertex`.
+MeshHierarchy build_hierarchy(std::vector<std::vector<int>> rings, std::vector<float> areas, int outside,
+                              std::span<const Vec3> metric, std::span<const Vec3> guide, int landmark_count);
 
 }  // namespace gyrus

@@ -33,9 +33,13 @@ SphereMap map_to_sphere(Device& device, const Surface& inflated, std::span<const
                 closed.handles);
   }
   SphereMap map{.faults = closed.faults};
-  const Embedding embedding = embed(
-      device, std::move(closed),
-      {.faces = inflated.faces, .metric = metric, .guide = inflated.vertices, .elasticity = 0.004F, .softness = 0.08F});
+  const Embedding embedding = embed(device, std::move(closed),
+                                    {.faces = inflated.faces,
+                                     .metric = metric,
+                                     .guide = inflated.vertices,
+                                     .elasticity = 0.002F,
+                                     .softness = 0.035F,
+                                     .effort = 1.5F});
   const Affined pose = pose_like(embedding.points, inflated.vertices);
   for (const Vec3 point : embedding.points) {
     map.points.push_back((normalized(pose(point.as<double>())) * radius).as<float>());

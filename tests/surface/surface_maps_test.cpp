@@ -95,12 +95,13 @@ TEST(Sphere, SpikesDoNotTakeOverTheMap) {
   Surface ball = folded_ball(4, 25, 4);
   // Three thin tubes, as a strand of voxels leaves them on an inflated surface.
   for (const int first_face : {7, 900, 4000}) {
-    for (int segment = 0; segment < 12; ++segment) {
+    for (int segment = 0; segment < (first_face == 7 ? 100 : 12); ++segment) {
       const Int3 base = ball.faces[first_face];
       const Vec3 middle = (ball.vertices[base.x] + ball.vertices[base.y] + ball.vertices[base.z]) / 3.F;
       const int top = static_cast<int>(ball.vertices.size());
       for (int k = 0; k < 3; ++k) {
-        ball.vertices.push_back(middle + (ball.vertices[base[k]] - middle) * 0.8F + normalized(middle));
+        ball.vertices.push_back(middle + (ball.vertices[base[k]] - middle) * (segment < 8 ? 0.8F : 1) +
+                                normalized(middle));
         ball.faces.push_back({base[k], base[(k + 1) % 3], top + k});
         ball.faces.push_back({base[(k + 1) % 3], top + (k + 1) % 3, top + k});
       }
@@ -109,7 +110,7 @@ TEST(Sphere, SpikesDoNotTakeOverTheMap) {
   }
   const SphereMap map = map_to_sphere(cpu(), ball, ball.vertices, 100);
   EXPECT_TRUE(folded_on_sphere(ball.faces, map.points).empty());
-  EXPECT_LT(map.distance_error_percent, 15);
+  EXPECT_LT(map.distance_error_percent, 25);
 }
 
 TEST(Sphere, KeepsFoldsToTheFaultsOfAMesh) {
