@@ -71,10 +71,10 @@ struct PreparePialImage {
   View<const i32> labels;
   View<const float> to_cerebrum;
   BorderLevels levels;
-  float margin;
+  float margin, other;
   View<float> image;
   GYRUS_HD void operator()(int i) const {
-    const float allowed = part_of(labels[i]) == CerebralPart::none ? margin : 1;
+    const float allowed = part_of(labels[i]) == CerebralPart::none ? margin : other;
     const float foreign = std::clamp(to_cerebrum[i] - allowed, 0.F, 1.F);
     if (image[i] > levels.fluid) image[i] += (levels.fluid - image[i]) * foreign;
   }
@@ -162,7 +162,7 @@ GYRUS_KERNEL(AimAtWhiteLevels);
 struct AimAtPialBorders {
   View<const Profile1d> profiles;
   ListsView neighbours;
-  View<const Vec3> normals; View<const float> depths, most_depth;
+  View<const Vec3> normals; View<const float> depths, most_depth, local_grey;
   BorderLevels levels;
   View<float> offsets;
   Tune T;
@@ -184,8 +184,7 @@ struct AimAtPialBorders {
     const float floor = std::max(profile[bottom], levels.fluid * T[21]);
     const float middle =
         profile.at(std::max(at_white + T[15], (at_white + std::min(valley, Profile1d::at_vertex + 1.F)) / 2));
-    const float grey =
-        levels.grey + std::clamp(T[16] * (middle - levels.grey), -0.4F * levels.contrast(), T[22] * levels.contrast());
+    const float grey = levels.grey + T[54] * (local_grey[v] - levels.grey) + std::clamp(T[16] * (middle - levels.grey), -0.4F * levels.contrast(), T[22] * levels.contrast());
     const float darkness = std::clamp((grey - floor) / (grey - levels.fluid), 0.F, 1.F);
     const float level = floor + (grey - floor) * std::min(T[17], T[18] * std::pow(darkness, T[46]));
     float border = valley + T[19];

@@ -23,7 +23,8 @@ Tune tune() {
       {30, 1},    {31, 2},  {32, 10},  {33, 0.1},  {34, 0},   {35, 0},   {36,0},{40,.03},{41,.15},{37,1},{44,5},{45,5},{38,0},{39,.7},{42,0.25},{43,0.2}};
   for (auto [k, v] : defaults) T[k] = v;
   T[47]=.1;T[40]=0;T[48]=.15;T[49]=5;T[50]=-1;T[51]=1;T[52]=3;T[46]=1.5;T[37]=2;T[13]=.12;T[14]=.4;T[18]=.75;T[17]=.55;T[26]=0;T[29]=5.5;T[11]=7;T[25]=.3;T[24]=.25;T[28]=.5;T[44]=10;T[32]=12;T[20]=.3;T[30]=0;T[23]=1;
-  if (const char* text = std::getenv("TUNE"))
+  T[48]=.2;T[49]=3.5;T[50]=.15;T[16]=.3;T[29]=6.5;T[11]=8;T[22]=.1;T[36]=1;T[53]=1;T[54]=0;T[55]=2;
+if (const char* text = std::getenv("TUNE"))
     for (const auto& word : split(text, ","))
       T[*parse_integer(split(word, "=")[0])] = *parse_number(split(word, "=")[1]);
   return T; }
@@ -153,7 +154,7 @@ bool place_white(const Mesh& mesh, Buffer<Vec3>& points, const Buffer<u8>& movab
   for (int check = 0; check < checks; ++check) {
     const Buffer<Vec3> before = points.clone();
     const float reach_mm = check + 1 < checks ? 2 : 1;
-    for (int round = 0; round < 2; ++round) {
+    for (int round = 0; round < T[55]; ++round) {
       surface.read_profiles(image, near.to_voxels);
       launch(device, points.size(), FindWhiteBorders{surface.profiles, levels, reach_mm, borders, T});
       Buffer<Vec3> smoothed = borders.clone();
@@ -178,13 +179,15 @@ bool place_pial(const Mesh& mesh, Buffer<Vec3>& points, View<const Vec3> white, 
     const Image<i32> labels = crop(scan.labels, near.box);
     Mask cerebrum(device, image.geometry);
     launch(device, image.count(), MarkHemisphereLabels{labels, scan.side, cerebrum});
-    launch(device, image.count(), PreparePialImage{labels, distance_to(cerebrum, 4), levels, T[31], image});
+    launch(device, image.count(), PreparePialImage{labels, distance_to(cerebrum, 4), levels, T[31], T[53], image});
   }
   if (T[35] > 0) image = gaussian_blur(image, T[35]);
 
   const std::vector<u8> flags = movable.download();
   Buffer<float> most_depth(device, std::vector<float>(flags.begin(), flags.end()));
   smooth(mesh, most_depth, 6);
+  Buffer<float> local_grey = sample_along_normals(mesh, white, scan.brain, 1.4F);
+  smooth(mesh, local_grey, 30);
   launch(device, points.size(), TaperDepths{most_depth, T[29]});
 
   MovingSurface surface(mesh, points, movable);
@@ -198,7 +201,7 @@ const int rounds = static_cast<int>(T[32]);
 for (int round = 0; round < rounds; ++round) {
     surface.read_profiles(image, near.to_voxels);
     launch(device, points.size(),
-           AimAtPialBorders{surface.profiles, mesh.neighbours, surface.normals, depths, most_depth, levels,
+           AimAtPialBorders{surface.profiles, mesh.neighbours, surface.normals, depths, most_depth, local_grey, levels,
                             surface.offsets, T});
     smooth(mesh, surface.offsets, static_cast<int>(T[30]));
     surface.relax(round + 3 < rounds ? T[39] : 0.4F, {T[24], T[25], T[26], T[28], T[38]}, static_cast<int>(T[44]));

@@ -6,6 +6,7 @@
 #include "surface/voxel_topology_kernels.h"
 #include "volume/components.h"
 #include "volume/filter.h"
+#include "volume/mask.h"
 #include "volume/volume.h"
 
 namespace gyrus {
@@ -13,7 +14,8 @@ namespace {
 
 using Voxels = std::vector<u8>;
 
-/// Moves `shape` towards `target` wherever that is sure enough for the order not to matter. That is nearly everywhere.
+/// Moves `shape` towards `target` wherever that is sure enough for the order not to matter. That is all but the
+/// outermost layer. Going on would let two fronts meet in a thick part, and the seam between them can never move.
 void deform_in_bulk(Mask& shape, const Mask& target, const Image<u8>& certainty) {
   constexpr int sweeps_per_check = 4;
   Device& device = shape.device();
@@ -22,7 +24,7 @@ void deform_in_bulk(Mask& shape, const Mask& target, const Image<u8>& certainty)
   const Int3 runs{2 * extent.x, shape.size().y, shape.size().z};
   Buffer<u8> finished(device, i64{runs.x} * runs.y * runs.z);
   Buffer<i32> changed(device, 1);
-  for (const int least_certainty : {215, 170}) {
+  for (const int least_certainty : {240, 215}) {
     fill(finished, 0);
     const auto sweep = device.record([&] {
       fill(changed, 0);
@@ -92,6 +94,21 @@ class DefectSolver {
     return any;
   }
 
+ /// Growth through simple points can lock itself out of a knot of voxels that hides no handle. This takes in such
+  /// knots whole. `solidify` keeps a set's main piece and fills its cavities.
+  template <class Solidify>
+  void take_in_knots(Voxels& ball, const Voxels& target, const Solidify& solidify) const {
+    constexpr size_t smallest_knot = 8;
+    for (const std::vector<int>& group : differing_groups(target, ball)) {
+      if (group.size() < smallest_knot) continue;
+      Voxels grown = ball;
+      if (flip(grown, group) != 0) continue;
+      grown = solidify(grown);
+      const std::vector<int> changes = differences(ball, grown);
+      if (flip(ball, changes) != 0) flip(ball, changes);
+    }
+  }
+
  private:
   struct Repair {
     std::vector<int> voxels;
@@ -106,24 +123,30 @@ class DefectSolver {
     return found;
   }
 
-  /// One for each connected group of voxels on one side where `ball` differs from `object`.
-  void add_repairs(Voxels& object, const Voxels& ball, std::vector<Repair>& repairs) const {
+  /// The connected groups of voxels, each on one side, where `ball` differs from `object`.
+  std::vector<std::vector<int>> differing_groups(const Voxels& object, const Voxels& ball) const {
+    std::vector<std::vector<int>> groups;
     std::vector<bool> seen(object.size());
     for (const int first : differences(object, ball)) {
       if (seen[first]) continue;
       seen[first] = true;
-      std::vector<int> group{first};
-      float cost = 0;
+      std::vector<int>& group = groups.emplace_back(1, first);
       for (size_t next = 0; next < group.size(); ++next) {
-        const int voxel = group[next];
-        cost += std::max(0.05F, 0.4F + (object[voxel] != 0 ? evidence_[voxel] : -evidence_[voxel]));
         for (const int step : steps_) {
-          const int other = voxel + step;
+          const int other = group[next] + step;
           if (seen[other] || object[other] != object[first] || ball[other] != ball[first]) continue;
           seen[other] = true;
           group.push_back(other);
         }
       }
+    }
+    return groups;
+  }
+
+  void add_repairs(Voxels& object, const Voxels& ball, std::vector<Repair>& repairs) const {
+    for (std::vector<int>& group : differing_groups(object, ball)) {
+      float cost = 0;
+      for (const int voxel : group) cost += std::max(0.05F, 0.4F + (object[voxel] != 0 ? evidence_[voxel] : -evidence_[voxel]));
       const int handles = flip(object, group);
       flip(object, group);
       if (handles > 0) repairs.push_back({std::move(group), cost / static_cast<float>(handles)});
@@ -163,9 +186,12 @@ Mask make_ball(const Mask& object, const Image<float>& evidence) {
   constexpr int most_rounds = 4;
   Device& device = object.device();
   const auto on_device = [&](const Voxels& voxels) { return Mask(object.geometry, Buffer<u8>(device, voxels)); };
-  const auto without_cavities = [&](const Voxels& voxels) { return fill_holes(on_device(voxels)).voxels.download(); };
+  
 
-  const Mask solid = fill_holes(largest_component(object));
+  const auto solidify = [&](const Voxels& voxels) { const Mask outside = inverted(largest_component(on_device(voxels)));
+return inverted(largest_component(outside, Connectivity::edges)).voxels.download(); };
+
+const Mask solid = fill_holes(largest_component(object));
   const double voxel_mm = std::cbrt(object.geometry.voxel_volume());
   Image<u8> certainty(device, object.geometry);
   launch(device, solid.count(),
@@ -184,16 +210,17 @@ Mask make_ball(const Mask& object, const Image<float>& evidence) {
   Voxels outer = outer_start.voxels.download();
   Voxels repaired = original;
   solver.deform(inner, repaired);
-  for (int round = 0; round < most_rounds && inner != repaired; ++round) {
+solver.take_in_knots(inner, repaired, solidify);
+for (int round = 0; round < most_rounds && inner != repaired; ++round) {
     solver.deform(outer, repaired);
     if (!solver.repair(repaired, inner, outer)) break;
-    repaired = without_cavities(repaired);
-    solver.deform(inner, repaired);
+    repaired = solidify(repaired); solver.deform(inner, repaired);
+solver.take_in_knots(inner, repaired, solidify);
   }
   // The inner ball is a ball whatever happened above. It now gives back the changes that proved needless, and
   // swallows pockets that open only through a voxel's edge, where the mesh would have a doubled edge.
   solver.deform(inner, original);
-  solver.deform(inner, without_cavities(inner));
+  solver.deform(inner, fill_holes(on_device(inner)).voxels.download());
   return on_device(inner);
 }
 

@@ -114,7 +114,7 @@ def test_a_handle_is_removed_and_reported(run, subject):
     run_lines(run, TESSELLATE)
     assert euler_number(subject / "surf/lh.orig.nofix") == 0
     done = run(*FIX.split())
-    assert "eno=0" in done.stderr
+    assert "eno=0" in done.stdout
     assert euler_number(subject / "surf/lh.orig.premesh") == 2
 
     labels, borders, hulls = (fs.read_morph_data(subject / f"surf/lh.defect_{n}") for n in ("labels", "borders", "chull"))
