@@ -14,11 +14,14 @@ namespace {
 /// Between fluid and cortex.
 constexpr float tissue_level = 0.45F * white_level;
 
-std::vector<u8> seeded_basins(const Basins& basins, const Image<float>& coarse, const HeadEstimate& head, const std::vector<Vec3d>& seeds) {
+std::vector<u8> seeded_basins(const Basins& basins, const Image<float>& coarse, const HeadEstimate& head,
+                              const std::vector<Vec3d>& seeds) {
   const Mask core = ball(coarse.device(), coarse.geometry, head.centre, 0.6 * head.radius);
-  const auto white_voxels = basin_totals(basins, convert<float>(both(core, threshold(coarse, 0.9F * white_level, 1.15F * white_level))));
+  const auto white_voxels =
+      basin_totals(basins, convert<float>(both(core, threshold(coarse, 0.9F * white_level, 1.15F * white_level))));
   const auto main_basin = std::ranges::max_element(white_voxels);
-  if (main_basin == white_voxels.end() || *main_basin == 0) throw Error("no white matter was found in the middle of the head; check the scan, or give -c and -r");
+  if (main_basin == white_voxels.end() || *main_basin == 0)
+    throw Error("no white matter was found in the middle of the head; check the scan, or give -c and -r");
   std::vector<u8> chosen(basins.count);
   chosen[main_basin - white_voxels.begin()] = 1;
   const Grid<const i32> grid = basins.of_voxel;
@@ -47,7 +50,8 @@ Mask brain_by_watershed(const Image<float>& scan, const HeadEstimate& head, cons
   if (prior.empty()) prior = convert<float>(closed(both(mask_of_basins(basins, chosen), tissue), 14));
   const auto sizes = basin_totals(basins, convert<float>(tissue));
   const auto priors = basin_totals(basins, masked(prior, tissue));
-  for (int basin = 0; basin < basins.count; ++basin) chosen[basin] |= static_cast<u8>(sizes[basin] > 0 && priors[basin] >= settings.least_mean_prior * sizes[basin]);
+  for (int basin = 0; basin < basins.count; ++basin)
+    chosen[basin] |= static_cast<u8>(sizes[basin] > 0 && priors[basin] >= settings.least_mean_prior * sizes[basin]);
 
   // Opening cuts off the dura, sinuses and nerves; what it takes from the gyri is grown back.
   const Mask found = both(mask_of_basins(basins, chosen), allowed);
@@ -62,14 +66,26 @@ Radii hull_of(const Shells& shells, const Mask& brain) {
 
 Radii fit_brain_surface(const Shells& shells, const Radii& hull, const Image<float>& scan, float margin_mm) {
   Radii edge = shells.first_dark_edge(scan, shells.offset(hull, -1), tissue_level, 4);
-  return shells.offset(shells.smoothed(shells.stretched_over(shells.without_spikes(std::move(edge), 1, 2), 6), 1), margin_mm);
+  return shells.offset(shells.smoothed(shells.stretched_over(shells.without_spikes(std::move(edge), 1, 2), 6), 1),
+                       margin_mm);
 }
 
-Mask solid_head(const Image<float>& scan, float level) { return fill_holes(largest_component(opened(threshold(scan, level), 1.1 * scan.geometry.voxel_size.x))); }
+Mask solid_head(const Image<float>& scan, float level) {
+  const Mask tissue = opened(threshold(scan, level), 1.1 * scan.geometry.voxel_size.x);
+  // The skull and the sinuses are dark, and open to the air or to the edge of the scan, so they are no plain holes.
+  Image<u8> counts(scan.device(), scan.geometry, 0);
+  const Int3 size = scan.size();
+  for (int axis = 0; axis < 3; ++axis) {
+    launch(scan.device(), Int3{axis == 0 ? size.y : size.x, axis == 2 ? size.y : size.z, 1},
+           CountEnclosingAxes{tissue, axis, counts});
+  }
+  return fill_holes(largest_component(threshold(counts, 2)));
+}
 
 HeadLayers find_head_layers(const Shells& shells, const Radii& brain, const Image<float>& scan) {
   constexpr float least_gap_mm = 1.5F;
-  const Radii edge = shells.without_spikes(shells.outermost_crossing(convert<float>(solid_head(scan, 0.25F * white_level)), 0.5F), 3, 1);
+  const Radii edge = shells.without_spikes(
+      shells.outermost_crossing(convert<float>(solid_head(scan, 0.25F * white_level)), 0.5F), 3, 1);
   HeadLayers layers;
   layers.inner_skull = shells.offset(shells.smoothed(brain.clone(), 8), 2, brain, 1);
   layers.outer_skull = shells.offset(shells.without_spikes(edge.clone(), 0, 6), -3, layers.inner_skull, least_gap_mm);
@@ -80,7 +96,9 @@ HeadLayers find_head_layers(const Shells& shells, const Radii& brain, const Imag
 Image<u8> classify_head(const Shells& shells, const HeadLayers& layers, const Mask& brain, const Image<float>& scan) {
   const auto inside = [&](const Radii& radii) { return shells.enclosed(radii, scan.geometry); };
   Image<u8> classes(scan.device(), scan.geometry);
-  launch(scan.device(), scan.count(), ClassifyHeadTissue{scan, brain, inside(layers.inner_skull), inside(layers.outer_skull), inside(layers.skin), white_level, classes});
+  launch(scan.device(), scan.count(),
+         ClassifyHeadTissue{scan, brain, inside(layers.inner_skull), inside(layers.outer_skull), inside(layers.skin),
+                            white_level, classes});
   return classes;
 }
 

@@ -17,6 +17,23 @@ struct ShapeRelief {
 };
 GYRUS_KERNEL(ShapeRelief);
 
+/// Counts, for each voxel, the axes along which the mask lies on both sides of it.
+struct CountEnclosingAxes {
+  Grid<const u8> mask;
+  int axis;
+  Grid<u8> counts;
+  GYRUS_HD void operator()(int u, int v, int /*unused*/) const {
+    const Int3 start = axis == 0 ? Int3{0, u, v} : (axis == 1 ? Int3{u, 0, v} : Int3{u, v, 0});
+    const Int3 step = face_step(2 * axis);
+    int first = 0;
+    int last = mask.size[axis] - 1;
+    while (first <= last && mask(start + step * first) == 0) ++first;
+    while (first <= last && mask(start + step * last) == 0) --last;
+    for (int k = first; k <= last; ++k) ++counts(start + step * k);
+  }
+};
+GYRUS_KERNEL(CountEnclosingAxes);
+
 struct ClassifyHeadTissue {
   View<const float> scan;
   View<const u8> brain, inner_skull, outer_skull, skin;

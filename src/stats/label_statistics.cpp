@@ -28,7 +28,7 @@ std::map<int, double> partial_volume_changes(const Image<i32>& labels, const Ima
   Device& device = labels.device();
   const Mask is_wanted = where_labels(labels, wanted);
   const Box box = measure_mask(is_wanted).box.grown(ShareBorderVoxels::reach + 2);
-  const Image<i32> near = crop(labels, box);
+  const Image<i32> near = masked(crop(labels, box), crop(Mask(device, labels.geometry, 1), box), -1);
   Mask border(device, near.geometry);
   launch(device, near.size(), MarkLabelBorders{near, crop(is_wanted, box), border});
   const Buffer<i32> voxels = indices_where(device, border);

@@ -4,6 +4,7 @@
 
 namespace gyrus {
 
+/// Negative labels are no part of the scan.
 struct MarkLabelBorders {
   Grid<const i32> labels;
   Grid<const u8> wanted;
@@ -15,7 +16,7 @@ struct MarkLabelBorders {
       const Int3 there = here + face_step(k);
       matters = matters || (labels.clamped(there) != labels(here) && (wanted(here) != 0 || wanted.clamped(there) != 0));
     }
-    border(here) = matters ? 1 : 0;
+    border(here) = matters && labels(here) >= 0 ? 1 : 0;
   }
 };
 GYRUS_KERNEL(MarkLabelBorders);
