@@ -67,11 +67,14 @@ RegionMeasures total_in_label(const Context& context, const Hemisphere& hemisphe
 /// As in FreeSurfer 7, volumes that brainvol.stats holds are not measured again.
 std::string whole_brain_measures(const Context& context, const std::string& subject) {
   const std::string cache = subject + "/stats/brainvol.stats";
-  const auto known = context.files.exists(cache) ? split(*context.files.read(cache), "\r\n") : std::vector<std::string>{};
+  const auto known =
+      context.files.exists(cache) ? split(*context.files.read(cache), "\r\n") : std::vector<std::string>{};
   BrainMeasures measures(context, subject);
   std::string text;
-  for (const char* key : {"BrainSeg", "BrainSegNotVent", "BrainSegNotVentSurf", "Cortex", "SupraTentorial", "SupraTentorialNotVent", "EstimatedTotalIntraCranialVol"}) {
-    const auto line = std::ranges::find_if(known, [&](const std::string& each) { return each.starts_with(format("# Measure {},", key)); });
+  for (const char* key : {"BrainSeg", "BrainSegNotVent", "BrainSegNotVentSurf", "Cortex", "SupraTentorial",
+                          "SupraTentorialNotVent", "EstimatedTotalIntraCranialVol"}) {
+    const auto line = std::ranges::find_if(
+        known, [&](const std::string& each) { return each.starts_with(format("# Measure {},", key)); });
     text += line != known.end() ? *line + "\n" : measures.lines(key);
   }
   return text;

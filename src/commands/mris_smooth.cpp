@@ -44,7 +44,7 @@ Command mris_smooth() {
                                  option("-c", "NAME", "The curvature file (curv)"),
                                  option("-b", "NAME", "The area file (area)"),
                                  option("-a", "STEPS", "Smoothing of the curvature (10)"), no_effect("-seed", "N"),
-                                 refused("-g|-m", "only plain averaging is offered")},
+                                 no_effect("-w", "N"), refused("-g|-m", "only plain averaging is offered")},
                      .ignore_case = true},
           .run = run};
 }

@@ -23,9 +23,9 @@ class RegionMeasures {
   double volume() const { return volume_; }
   double mean_thickness() const { return thickness_ / std::max(vertices_, 1); }
   double thickness_deviation() const;
-  /// Magnitudes, averaged over the area.
-  double mean_curvature() const { return mean_curvature_ / std::max(area_, 1e-30); }
-  double gaussian_curvature() const { return gaussian_curvature_ / std::max(area_, 1e-30); }
+  /// Integrals of the magnitude, which FreeSurfer's tables divide by the number of vertices and not by the area.
+  double mean_curvature() const { return mean_curvature_ / std::max(vertices_, 1); }
+  double gaussian_curvature() const { return gaussian_curvature_ / std::max(vertices_, 1); }
   /// Van Essen and Drury's (1997): a ridge one diameter long has folding 1/2, and a sphere has intrinsic curvature 1.
   double folding_index() const { return folding_ / (4 * pi); }
   double intrinsic_curvature_index() const { return positive_gaussian_ / (4 * pi); }

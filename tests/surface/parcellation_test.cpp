@@ -105,7 +105,7 @@ TEST(RegionTable, AddsUpByRegion) {
   const auto rows = rows_by_region(
       annotation, {{100, 250, 2, -0.25F, 0}, {300, 750, 3, 0.5F, 0.25F}, {1, 1, 1, 1, 1}, {1, 1, 1, 1, 1}});
   // Folding: 100 * 0.5 * 0.5 / 4 pi. Intrinsic curvature: 300 * 0.25 / 4 pi.
-  EXPECT_EQ(join(split(region_table_rows(rows)), " "), "two_words 2 400 1000 2.500 0.500 0.438 0.188 2 6.0");
+  EXPECT_EQ(join(split(region_table_rows(rows)), " "), "two_words 2 400 1000 2.500 0.500 87.500 37.500 2 6.0");
 }
 
 }  // namespace
