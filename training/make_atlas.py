@@ -1,9 +1,10 @@
 """Makes the default volume atlas, data/atlas/default.gcz, with gyrus's own commands.
 
-    make_atlas.py TRAIN_DATA WORK_FOLDER OUT.gcz [--bin build/bin] [--rounds 3]
+    make_atlas.py TRAIN_DATA WORK_FOLDER OUT.gcz [--bin build/bin] [--rounds 2]
 
 The label maps have no scans, so they are registered as "code" images, in which structures that touch have
-distinct grey levels. fsaverage starts the process, which puts the atlas in MNI305 space. The brain's intensities
+distinct grey levels. fsaverage starts the process, and is fitted again at the end to put the atlas in MNI305 space.
+ The brain's intensities
 come from the two real scans; those of the head and of lesions also from T1 images rendered from the maps.
 """
 
@@ -180,6 +181,21 @@ def prepare_subjects(data: Path, work: Path) -> list[str]:
     return subjects
 
 
+def read_xfm(path: Path) -> np.ndarray:
+    numbers = path.read_text().split("Linear_Transform =")[1].replace(";", "").split()
+    return np.vstack([np.array(numbers, float).reshape(3, 4), [0, 0, 0, 1]])
+
+
+def write_xfm(path: Path, matrix: np.ndarray) -> None:
+    rows = "\n".join(" ".join(f"{value:.6f}" for value in row) for row in matrix[:3])
+    path.write_text(f"MNI Transform File\n\nTransform_Type = Linear;\nLinear_Transform =\n{rows};\n")
+
+
+def symmetric_part(matrix: np.ndarray) -> np.ndarray:
+    mirror = np.diag([-1, 1, 1, 1])
+    return (matrix + mirror @ matrix @ mirror) / 2
+
+
 def make_atlas(data: Path, work: Path, out: Path, programs: Path, rounds: int) -> None:
     def run(program: str, *arguments: str | Path) -> None:
         subprocess.run([programs / program, *arguments], cwd=work, check=True)
@@ -199,14 +215,17 @@ def make_atlas(data: Path, work: Path, out: Path, programs: Path, rounds: int) -
         for name in people:
             transforms = f"{name}/mri/transforms"
             run(
-                "mri_ca_register",
+                "mri_ca_register", "-smoothness", "0.8",
                 "-T",
                 f"{transforms}/talairach.lta",
                 f"{name}/mri/code.mgh",
                 "code.gca",
                 f"{transforms}/{transform}",
             )
-    train(out, "t1.mgh", subjects, "-xform", transform, "-smooth", "0.2")
+    train("t1.gca", "t1.mgh", subjects, "-xform", transform, "-smooth", "0.2")
+    run("mri_em_register", "fsaverage/mri/t1.mgh", "t1.gca", "drift.xfm")
+    write_xfm(work / "anchor.xfm", np.linalg.inv(symmetric_part(read_xfm(work / "drift.xfm"))))
+    train(out, "t1.mgh", subjects, "-xform", transform, "-smooth", "0.2", "-then", "anchor.xfm")
 
 
 def main() -> None:
@@ -215,7 +234,7 @@ def main() -> None:
     parser.add_argument("work", type=Path, help="a scratch folder; about 3 GB")
     parser.add_argument("out", type=Path)
     parser.add_argument("--bin", type=Path, default=Path("build/bin"))
-    parser.add_argument("--rounds", type=int, default=3, help="rounds of non-linear registration")
+    parser.add_argument("--rounds", type=int, default=2, help="rounds of non-linear registration")
     options = parser.parse_args()
     options.work.mkdir(parents=True, exist_ok=True)
     make_atlas(options.data, options.work, options.out.resolve(), options.bin.resolve(), options.rounds)

@@ -3,6 +3,7 @@
 #include "cli/atlas_inputs.h"
 #include "io/colour_table_file.h"
 #include "io/gca_file.h"
+#include "io/transform_file.h"
 #include "io/volume_file.h"
 #include "segmentation/atlas_training.h"
 #include "volume/aseg_labels.h"
@@ -53,7 +54,9 @@ void run(const Arguments& arguments, const Context& context) {
       atlas = transformed ? transform.target().value_or(Geometry{}) : scan.geometry;
       trainer.emplace(atlas, settings);
     }
-    const Warp to_atlas = transformed ? transform.to_atlas(context.device(), scan.geometry, atlas) : Warp::linear({});
+    Warp to_atlas = transformed ? transform.to_atlas(context.device(), scan.geometry, atlas) : Warp::linear({});
+    if (const auto path = arguments.text("-then"))
+      to_atlas.from_lattice = read_transform(context.files, *path).voxel_matrix(atlas, atlas) * to_atlas.from_lattice;
     about(label_path, [&] {
       if (arguments.has("-check")) check_sides(labels);
       trainer->add(scan, labels, to_atlas, static_cast<int>(subjects.count(*subject)));
@@ -78,6 +81,8 @@ Command mri_ca_train() {
                      .options = {option("-parc_dir|-seg", "FILE", "The labels (seg_edited.mgz)"),
                                  option("-T1|-input", "FILE", "The scan (orig)"),
                                  option("-xform", "FILE", "The LTA or M3Z to the atlas, in mri/transforms"),
+                                 option("-then", "FILE",
+                                        "An LTA or XFM that follows every subject's, to move the whole atlas"),
                                  flag("-noxform", "The subjects' voxels are the atlas's (the default)"),
                                  option("-mask", "FILE", "Zero the scan where this volume is 0"),
                                  option("-prior_spacing", "VOXELS", "The spacing of the priors (2)"),

@@ -22,6 +22,16 @@ Image<float> at_resolution(const Image<float>& image, double mm) {
   return factor > 1 ? coarsen(image, factor) : image.clone();
 }
 
+/// Caps the scan at about its white matter's level, lest the scalp's fat outweigh the brain.
+Image<float> without_glare(Image<float> scan) {
+  Device& device = scan.device();
+  const ValueRange range{0, value_range(device, scan).high};
+  const float bright = histogram(device, scan, range, 2048, threshold(scan, 1e-20F)).quantile(0.97);
+  const float cap = histogram(device, scan, range, 2048, threshold(scan, 0.3F * bright)).quantile(0.88);
+  launch(device, scan.count(), CapBrightness{cap, scan});
+  return scan;
+}
+
 /// The scan and the atlas's expected images at one resolution.
 struct Level {
   Image<float> scan, brain, head;
@@ -40,7 +50,7 @@ class Fitter {
  public:
   Fitter(const Image<float>& scan, const Atlas& atlas)
       : device_(scan.device()),
-        scan_(at_resolution(scan, 2)),
+        scan_(without_glare(at_resolution(scan, 2))),
         brain_(expected_intensity(atlas, aseg::is_brain)),
         head_(expected_intensity(atlas, [](int) { return true; })),
         prior_(prior_of(atlas, aseg::is_brain)),
@@ -82,6 +92,27 @@ class Fitter {
     }
     std::ranges::stable_sort(poses, std::greater{}, &Pose::correlation);
     return poses;
+  }
+
+  /// With the atlas's brain scaled about its centre.
+  Affined resized(const Affined& to_scan, double by) const {
+    return to_scan * Affined::translation(centre_) * Affined::scaling({by, by, by}) * Affined::translation(-centre_);
+  }
+
+  bool alike(const Pose& a, const Pose& b) const {
+    return rms_distance(a.to_scan, b.to_scan, centre_, brain_radius_mm) < 3;
+  }
+
+  /// Whether the scan is still bright 10 mm outside the brain.
+  bool shows_scalp(const Pose& pose, const Level& level) const {
+    const Geometry& grid = level.brain.geometry;
+    const Image<float> scan = resample_linear(
+        level.scan, grid, level.scan.geometry.voxel_to_scanner().inverse() * pose.to_scan * grid.voxel_to_scanner());
+    const Mask brain = threshold(resample_linear(prior_, grid), 0.3F);
+    const auto median = [&](const Mask& where) {
+      return histogram(device_, scan, value_range(device_, scan), 256, where).quantile(0.5);
+    };
+    return median(without(dilate(brain, 16), dilate(brain, 10))) > 0.1F * median(brain);
   }
 
   Pose refine(Pose pose, const Level& level, Motion freedom, int most_steps) const {
@@ -198,10 +229,22 @@ AffineFit fit_affine_to_atlas(const Image<float>& scan, const Atlas& atlas, cons
 
   // Scalps differ too much to judge a pose by, so from here on only the dark rim around the brain counts.
   const Level middle = fitter.level(4, 6);
-  for (Pose& pose : poses) pose = fitter.refine(fitter.refine(pose, coarse, coarse_freedom, 12), middle, freedom, 3);
-  Pose best = best_of(poses);
-  best = best_of({fitter.refine({best.to_scan, false}, middle, freedom, 20),
-                  fitter.refine({best.to_scan, true}, middle, freedom, 20)});
+  std::vector<Pose> distinct;
+  std::vector<Pose> finalists;
+  for (const Pose& start : poses) {
+    const Pose pose = fitter.refine(start, coarse, coarse_freedom, 10);
+    if (std::ranges::any_of(distinct, [&](const Pose& other) { return fitter.alike(pose, other); })) continue;
+    distinct.push_back(pose);
+    finalists.push_back(fitter.refine(pose, middle, freedom, 6));
+    // At 8 mm a thin skull vanishes, and the atlas's brain may have settled on the whole head.
+    for (const double size : {0.92, 0.84}) {
+      if (!settings.rigid)
+        finalists.push_back(fitter.refine({fitter.resized(pose.to_scan, size), true}, middle, freedom, 6));
+    }
+  }
+  Pose best = best_of(finalists);
+  best.with_head = fitter.shows_scalp(best, middle);
+  best = fitter.refine(best, middle, freedom, 20);
   best = fitter.refine(best, fitter.level(2, 4), freedom, 8);
   return {best.to_scan.inverse(), best.correlation, best.with_head};
 }

@@ -86,12 +86,12 @@ void measure_levels(const std::vector<AtlasEntry>& entries, Atlas& atlas) {
   if (atlas.white_level <= 0) throw Error("the atlas has no cerebral white matter (label 2 or 41) brighter than 0");
 }
 
-Image<float> sum_chosen(const Atlas& atlas, const LabelTest& test, bool times_mean) {
-  std::vector<u8> flags;
-  for (const Structure& structure : atlas.structures) flags.push_back(test(structure.label) ? 1 : 0);
-  const Buffer<u8> chosen(atlas.device(), flags);
+Image<float> weighted_sum(const Atlas& atlas, const LabelWeight& weight_of, bool times_mean) {
+  std::vector<float> on_host;
+  for (const Structure& structure : atlas.structures) on_host.push_back(weight_of(structure.label));
+  const Buffer<float> weights(atlas.device(), on_host);
   Image<float> total(atlas.device(), atlas.cells);
-  launch(atlas.device(), total.size(), SumChosenStructures{atlas, chosen, times_mean, total});
+  launch(atlas.device(), total.size(), SumWeightedStructures{atlas, weights, times_mean, total});
   return total;
 }
 
@@ -146,25 +146,17 @@ Atlas prepare_atlas(Device& device, const Gca& gca, const AtlasParts& parts) {
   return atlas;
 }
 
-Image<float> prior_of(const Atlas& atlas, const LabelTest& chosen) { return sum_chosen(atlas, chosen, false); }
+Image<float> prior_of(const Atlas& atlas, const LabelWeight& weight_of) {
+  return weighted_sum(atlas, weight_of, false);
+}
 
-Image<float> expected_intensity(const Atlas& atlas, const LabelTest& chosen) { return sum_chosen(atlas, chosen, true); }
+Image<float> expected_intensity(const Atlas& atlas, const LabelWeight& weight_of) {
+  return weighted_sum(atlas, weight_of, true);
+}
 
 Image<float> brain_prior(const Atlas& atlas, const Geometry& scan, const Affined& to_atlas) {
   return resample_linear(prior_of(atlas, aseg::is_brain), scan,
                          atlas.cells.voxel_to_scanner().inverse() * to_atlas * scan.voxel_to_scanner());
-}
-
-Box covered_box(const Atlas& atlas, const Geometry& scan, const Affined& to_atlas) {
-  const Affined to_scan = to_atlas.inverse() * atlas.cell_to_voxel();
-  Box box{scan.size, {0, 0, 0}};
-  for (int k = 0; k < 8; ++k) {
-    const Vec3d corner = to_scan(each_product(atlas.cells.size, Int3{k % 2, k / 2 % 2, k / 4}).as<double>());
-    const Int3 voxel = each_min(each_max(corner, {0, 0, 0}), scan.size.as<double>()).as<int>();
-    box = {each_min(box.low, voxel), each_max(box.high, voxel)};
-  }
-  if (box.empty()) throw Error("the transform puts the atlas outside the scan; check that it belongs to this scan");
-  return box;
 }
 
 }  // namespace gyrus

@@ -48,17 +48,15 @@ struct AtlasParts {
 
 Atlas prepare_atlas(Device& device, const Gca& gca, const AtlasParts& parts = {});
 
-using LabelTest = std::function<bool(int label)>;
+/// A test of labels serves too, as weights of 0 and 1.
+using LabelWeight = std::function<float(int label)>;
 
-/// On the grid of cells: the summed prior of the chosen labels.
-Image<float> prior_of(const Atlas& atlas, const LabelTest& chosen);
-/// On the grid of cells: the sum of prior times mean intensity over the chosen labels.
-Image<float> expected_intensity(const Atlas& atlas, const LabelTest& chosen);
+/// On the grid of cells: the weighted sum of the priors.
+Image<float> prior_of(const Atlas& atlas, const LabelWeight& weight_of);
+/// On the grid of cells: the weighted sum of prior times mean intensity.
+Image<float> expected_intensity(const Atlas& atlas, const LabelWeight& weight_of);
 
 /// The probability of brain on a scan's grid. `to_atlas` takes the scan's scanner RAS to the atlas's.
 Image<float> brain_prior(const Atlas& atlas, const Geometry& scan, const Affined& to_atlas);
-
-/// The scan's voxels that the atlas's cells cover, under `to_atlas` from its voxels to the atlas's.
-Box covered_box(const Atlas& atlas, const Geometry& scan, const Affined& to_atlas);
 
 }  // namespace gyrus

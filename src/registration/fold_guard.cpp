@@ -13,13 +13,13 @@ constexpr Int3 one{1, 1, 1};
 void hold_back_from_folding(const Image<Vec3>& before, Image<Vec3>& after) {
   Device& device = after.device();
   Mask squeezed(device, {.size = after.size() - one});
-  Mask moved(device, after.geometry);
+  Mask moved(device, after.geometry, 0);
   // After two halvings nodes go all the way back, and their number only grows, so the loop ends.
   for (int round = 0;; ++round) {
     const Grid<const u8> changed = round == 0 ? Grid<const u8>{} : std::as_const(moved).grid();
     if (sum(device, squeezed.size(), MarkSqueezedCells{before, after, changed, jacobian_floor, squeezed})[0] == 0)
       return;
-    launch(device, after.size(), ShortenSteps{before, squeezed, round < 2 ? 0.5F : 0, after, moved});
+    launch(device, after.size() - one * 2, ShortenSteps{before, squeezed, round < 2 ? 0.5F : 0, after, moved});
   }
 }
 

@@ -4,10 +4,11 @@
 
 namespace gyrus {
 
-/// Whether any of the eight values from `low` on is set.
+/// Whether any of the eight values from `low` on, all inside the grid, is set.
 GYRUS_HD inline bool any_corner_set(const Grid<const u8>& flags, Int3 low) {
+  const i64 first = flags.index(low);
   int found = 0;
-  for (int k = 0; k < 8; ++k) found |= flags.at_or(low + Int3{k % 2, k / 2 % 2, k / 4});
+  for (int k = 0; k < 8; ++k) found |= flags[first + flags.index(k % 2, k / 2 % 2, k / 4)];
   return found != 0;
 }
 
@@ -38,6 +39,7 @@ struct MarkSqueezedCells {
 };
 GYRUS_KERNEL(MarkSqueezedCells);
 
+/// Over the inner nodes.
 struct ShortenSteps {
   Grid<const Vec3> before;
   Grid<const u8> squeezed;
@@ -45,9 +47,10 @@ struct ShortenSteps {
   Grid<Vec3> after;
   Grid<u8> moved;
   GYRUS_HD void operator()(int x, int y, int z) const {
-    const bool shorten = any_corner_set(squeezed, {x - 1, y - 1, z - 1});
-    moved(x, y, z) = shorten ? 1 : 0;
-    if (shorten) after(x, y, z) = before(x, y, z) + (after(x, y, z) - before(x, y, z)) * kept;
+    const bool shorten = any_corner_set(squeezed, {x, y, z});
+    const Int3 node{x + 1, y + 1, z + 1};
+    moved(node) = shorten ? 1 : 0;
+    if (shorten) after(node) = before(node) + (after(node) - before(node)) * kept;
   }
 };
 GYRUS_KERNEL(ShortenSteps);

@@ -4,22 +4,27 @@
 #include "registration/warp_to_atlas_kernels.h"
 #include "volume/aseg_labels.h"
 #include "volume/filter.h"
-#include "volume/tune.h"
 
 namespace gyrus {
 namespace {
 
-/// The weight of the squared displacement gradient against the log-likelihood. Ventricles vary far more than the
-/// nuclei beside them, whose faint edges need a stiff warp.
-const float tissue_stiffness = tune("ST", 1.5), ventricle_softening = tune("SV", 0.2);
+/// The weight of the squared displacement gradient against the log-likelihood. Ventricles and folds vary far more than
+/// the nuclei, whose faint edges need a stiff warp.
+constexpr float deep_stiffness = 6, cortex_stiffness = 2, ventricle_stiffness = 0.3F;
+constexpr float curvature_weight = 0.6F;
 constexpr int relaxation_sweeps = 6;
 constexpr Int3 one{1, 1, 1};
 
 Affined uniform_scaling(double by) { return Affined::scaling({by, by, by}); }
 
-bool is_ventricle(int label) {
+/// The temporal horn is a slit in the atlas and a cavity in old age, so a little of it counts for much.
+float ventricle_weight(int label) {
   const int left = aseg::sideless(label);
-  return left == aseg::left_ventricle || left == 5 || left == 14 || left == 31;
+  return left == 5 ? 6 : (left == aseg::left_ventricle || left == 14 || left == 31 ? 2 : 0);
+}
+
+float cortex_weight(int label) {
+  return aseg::sideless(label) == aseg::left_cortex || !aseg::is_brain(label) ? 1.5F : 0;
 }
 
 class WarpFitter {
@@ -30,7 +35,8 @@ class WarpFitter {
         atlas_(atlas),
         settings_(settings),
         cell_to_scan_(start.inverse() * atlas.cell_to_voxel()),
-        ventricles_(gaussian_blur(prior_of(atlas, is_ventricle), tune("VB", 2))),
+        ventricles_(gaussian_blur(prior_of(atlas, ventricle_weight), 2)),
+        cortex_(gaussian_blur(prior_of(atlas, cortex_weight), 2)),
         displacement_(device_, {.size = (atlas.cells.size - one) / cells_per_node_ + one}, Vec3{}),
         model_(atlas, scan, to_scan(1)) {}
 
@@ -53,14 +59,17 @@ class WarpFitter {
     const Image<Likelihoods> table = likelihoods(step);
     const Image<float> stiffness = node_stiffness();
     const Int3 inner = displacement_.size() - one * 2;
-    Image<Pull> pulls(device_, table.geometry);
+    Mask informative(device_, table.geometry, 0);
+    launch(device_, table.size() - one * 2, MarkInformativeCells{table, informative});
+    const Buffer<i32> cells = indices_where(device_, informative);
+    Image<Pull> pulls(device_, table.geometry, {});
     Image<NodeEquation> equations(device_, displacement_.geometry);
     Image<Vec3> before = displacement_.clone();
     for (int count = 0; count < steps; ++count) {
-      launch(device_, table.size() - one * 2,
-             MeasurePulls{table, scan_, to_scan(step), bins_per_intensity(), sample_offsets(step, samples, count),
-                          samples, pulls});
-      launch(device_, inner, SetUpNodeEquations{pulls, displacement_, stiffness, tune("CW", 0.6), equations});
+      launch(device_, cells.size(),
+             MeasurePulls{table, cells, scan_, to_scan(step), bins_per_intensity(),
+                          sample_offsets(step, samples, count), samples, pulls});
+      launch(device_, inner, SetUpNodeEquations{pulls, displacement_, stiffness, curvature_weight, equations});
       before.voxels.copy_from(displacement_);
       for (int sweep = 0; sweep < 2 * relaxation_sweeps; ++sweep) {
         launch(device_, Int3{(inner.x + 1) / 2, inner.y, inner.z},
@@ -108,10 +117,12 @@ class WarpFitter {
   }
 
   Image<float> node_stiffness() const {
-    const float tissue = tissue_stiffness * settings_.stiffness * (cells_per_node_ > 2 ? tune("SC", 1) : 1);
-    const float fluid = tissue * ventricle_softening * (settings_.big_ventricles ? 0.3F : 1);
+    const float scale = settings_.stiffness;
+    const float fluid = scale * ventricle_stiffness * (settings_.big_ventricles ? 0.3F : 1);
     Image<float> stiffness(device_, displacement_.geometry);
-    launch(device_, stiffness.size(), StiffnessFromVentricles{ventricles_, cells_per_node_, tissue, fluid, stiffness});
+    launch(device_, stiffness.size(),
+           BlendStiffness{ventricles_, cortex_, cells_per_node_, scale * deep_stiffness, scale * cortex_stiffness,
+                          fluid, stiffness});
     return stiffness;
   }
 
@@ -129,7 +140,7 @@ class WarpFitter {
   const Atlas& atlas_;
   WarpSettings settings_;
   Affined cell_to_scan_;
-  Image<float> ventricles_;
+  Image<float> ventricles_, cortex_;
   int cells_per_node_ = Atlas::coarsest_step;
   Image<Vec3> displacement_;
   IntensityModel model_;
@@ -142,14 +153,14 @@ WarpFit fit_warp_to_atlas(const Image<float>& scan, const Atlas& atlas, const Af
   const int patience = settings.big_ventricles ? 3 : 1;
   WarpFitter fitter(scan, atlas, start, settings);
   fitter.model().fit_contrast(fitter.to_scan(1), 4);
-  fitter.improve(tune("N1", 12) * patience, 4);
+  fitter.improve(8 * patience, 4);
   fitter.refine_lattice();
   fitter.model().fit_contrast(fitter.to_scan(1), 3);
-  fitter.improve(tune("N2", 14) * patience, 4);
+  fitter.improve(10 * patience, 4);
   fitter.refine_lattice();
-  for (int round = 0; round < tune("NR", 2); ++round) {
+  for (int round = 0; round < 2; ++round) {
     fitter.model().fit_structures(fitter.to_scan(1), 3);
-    fitter.improve(tune("N3", 6), tune("SS", 1));
+    fitter.improve(5, 1);
   }
   fitter.refine_lattice();
   return {fitter.morph(), fitter.model().intensities()};

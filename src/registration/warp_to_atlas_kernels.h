@@ -15,6 +15,8 @@ struct alignas(16) Likelihoods {
   static constexpr float bins_to_white = 22;
   /// One, for a density per bin.
   static constexpr float unit = 60000;
+  /// Of what is not brain, the share that the mask is expected to have removed.
+  static constexpr float masked_share = 0.5F;
   std::array<u16, bins> of;
 };
 
@@ -32,13 +34,12 @@ struct TabulateLikelihoods {
       const Appearance look = appearances[entries[k].structure];
       const float mean = look.mean(entries[k]) * bins_per_intensity;
       const float deviation = std::max(look.deviation(entries[k]) * bins_per_intensity, 0.7F);
-      // Most of what is not brain has been masked away.
-      const float share = entries[k].prior * (look.brain ? 1 : 0.5F);
+      const float share = entries[k].prior * (look.brain ? 1 : 1 - Likelihoods::masked_share);
       if (look.brain) outside -= share;
       for (int bin = 0; bin < Likelihoods::bins; ++bin)
         densities[bin] += share * intensity_density(static_cast<float>(bin), mean, deviation);
     }
-    densities[Likelihoods::outside_bin] = 0.5F * std::max(outside, 0.F);
+    densities[Likelihoods::outside_bin] = Likelihoods::masked_share * std::max(outside, 0.F);
     Likelihoods row{};
     for (int bin = 0; bin < Likelihoods::bins; ++bin)
       row.of[bin] = static_cast<u16>(static_cast<int>(std::min(densities[bin], 1.F) * Likelihoods::unit));
@@ -95,11 +96,25 @@ struct Pull {
   SymmetricMatrix curvature;
 };
 
+/// The inner cells at or next to which the atlas expects some brain.
+struct MarkInformativeCells {
+  Grid<const Likelihoods> table;
+  Grid<u8> informative;
+  GYRUS_HD void operator()(int x, int y, int z) const {
+    const Int3 cell{x + 1, y + 1, z + 1};
+    u16 least = table(cell).of[Likelihoods::outside_bin];
+    for (int k = 0; k < 6; ++k) least = std::min(least, table(cell + face_step(k)).of[Likelihoods::outside_bin]);
+    informative(cell) = least < 0.98F * Likelihoods::masked_share * Likelihoods::unit ? 1 : 0;
+  }
+};
+GYRUS_KERNEL(MarkInformativeCells);
+
 struct MeasurePulls {
   /// Explains what no structure does.
   static constexpr float outlier_density = 0.003F * Likelihoods::unit;
 
   Grid<const Likelihoods> table;
+  View<const i32> cells;
   Grid<const float> scan;
   VoxelMap to_scan;
   float bins_per_intensity;
@@ -123,20 +138,19 @@ struct MeasurePulls {
     return (ahead - behind) / (0.5F * density(cell) + around / 12 + outlier_density);
   }
 
-  GYRUS_HD void operator()(int x, int y, int z) const {
-    const Int3 cell{x + 1, y + 1, z + 1};
-    const Vec3 centre = to_scan(cell.as<float>());
+  GYRUS_HD void operator()(int i) const {
+    const Vec3 centre = to_scan(table.position(cells[i]).as<float>());
     const float weight = 1 / static_cast<float>(samples);
     Pull pull{};
     for (int k = 0; k < samples; ++k) {
       const Vec3 p = centre + offsets[k];
       const Int3 voxel = round_to_int(p);
       if (!scan.contains(voxel)) continue;
-      const Vec3 slope = slope_at(table.index(cell), scan(voxel) > 0 ? scan.linear(p) : 0);
+      const Vec3 slope = slope_at(cells[i], scan(voxel) > 0 ? scan.linear(p) : 0);
       pull.slope += slope * weight;
       pull.curvature.add(SymmetricMatrix::outer(slope), weight);
     }
-    pulls(cell) = pull;
+    pulls[cells[i]] = pull;
   }
 };
 GYRUS_KERNEL(MeasurePulls);
@@ -208,17 +222,19 @@ struct RelaxDisplacements {
 };
 GYRUS_KERNEL(RelaxDisplacements);
 
-struct StiffnessFromVentricles {
-  Grid<const float> ventricles;
+/// Blends the three in the logarithm, by how much of each lies around a node.
+struct BlendStiffness {
+  Grid<const float> ventricles, cortex;
   int cells_per_node;
-  float tissue, fluid;
+  float of_deep_tissue, of_cortex, of_ventricles;
   Grid<float> stiffness;
   GYRUS_HD void operator()(int x, int y, int z) const {
-    const float share = std::min(1.F, 2 * ventricles(Int3{x, y, z} * cells_per_node));
-    stiffness(x, y, z) = tissue * std::pow(fluid / tissue, share);
+    const Int3 cell = Int3{x, y, z} * cells_per_node;
+    const float tissue = of_deep_tissue * std::pow(of_cortex / of_deep_tissue, std::min(cortex(cell), 1.F));
+    stiffness(x, y, z) = tissue * std::pow(of_ventricles / tissue, std::min(ventricles(cell), 1.F));
   }
 };
-GYRUS_KERNEL(StiffnessFromVentricles);
+GYRUS_KERNEL(BlendStiffness);
 
 /// Positions are rounded to 1/512 voxel, so that the file compresses.
 struct FillMorphNodes {

@@ -25,8 +25,14 @@ std::vector<StructureRole> structure_roles(const Atlas& atlas) {
   for (const auto [label, level] : atlas.structures) {
     const int left = aseg::sideless(label);
     const auto on_this_side = [&](int other) { return index_of(label == left ? other : aseg::mirrored(other)); };
-    StructureRole role{aseg::is_brain(label) ? label : 0, 0, 0, is_compact(label), level, 0.12F * atlas.white_level};
-    if (left == aseg::left_hypointensity) role.shown_label = aseg::hypointensity;
+    StructureRole role{.shown_label = aseg::is_brain(label) ? label : 0,
+                       .compact = is_compact(label),
+                       .mean = level,
+                       .deviation = 0.12F * atlas.white_level};
+    if (left == aseg::left_hypointensity) {
+      role.shown_label = aseg::hypointensity;
+      role.cortex = on_this_side(aseg::left_cortex);
+    }
     if (left == 81) role.shown_label = 80;
     if (left == aseg::left_white)
       role.lesion = std::max(on_this_side(aseg::left_hypointensity), index_of(aseg::hypointensity));
@@ -100,13 +106,14 @@ Image<i32> labels_without_islands(const Image<u8>& chosen, const Image<Candidate
                                   View<const StructureRole> roles) {
   Device& device = chosen.device();
   Image<u8> compact(device, chosen.geometry);
-  launch(device, chosen.count(), KeepCompactStructures{roles, chosen, compact});
+  launch(device, chosen.count(), KeepNucleiAndLesions{roles, chosen, compact});
   const Image<i32> pieces = connected_components(compact);
   const Buffer<i32> sizes = component_sizes(pieces);
   Buffer<i32> largest = filled<i32>(device, roles.size());
-  launch(device, chosen.count(), FindLargestPieces{compact, sizes, largest});
+  Buffer<i32> cortex_contact = filled<i32>(device, chosen.count());
+  launch(device, chosen.count(), MeasurePieces{roles, chosen, pieces, sizes, largest, cortex_contact});
   Image<i32> labels(device, chosen.geometry);
-  launch(device, chosen.count(), ShowLabels{roles, candidates, chosen, pieces, sizes, largest, labels});
+  launch(device, chosen.count(), ShowLabels{roles, candidates, chosen, pieces, sizes, largest, cortex_contact, labels});
   return labels;
 }
 
@@ -140,7 +147,7 @@ Labelling label_by_atlas(const Image<float>& whole_scan, const Atlas& atlas, con
              .outlier_density = 1e-4F / model.white_level(),
              .suggested = suggested,
              .confidence = confidence,
-             .opinion_weight = tune("OW", 1.5),
+             .opinion_weight = tune("OW", 1.2),
              .candidates = candidates,
              .chosen = chosen});
   if (settings.neighbour_weight > 0) agree_with_neighbours(atlas, candidates, settings, chosen);

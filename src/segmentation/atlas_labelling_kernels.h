@@ -20,6 +20,8 @@ struct StructureRole {
   u8 lesion = 0;
   /// For cerebral white matter and hypointensities: their side's lateral ventricle, or 0.
   u8 ventricle = 0;
+  /// For a hypointensity: its side's cortex, or 0.
+  u8 cortex = 0;
   /// Compact structures have one piece; their stray islands go to the runner-up.
   bool compact = false;
   /// For a voxel at which the atlas does not expect it.
@@ -202,34 +204,52 @@ struct GrowVentricles {
 };
 GYRUS_KERNEL(GrowVentricles);
 
-struct KeepCompactStructures {
+struct KeepNucleiAndLesions {
   View<const StructureRole> roles;
   View<const u8> chosen;
   View<u8> compact;
-  GYRUS_HD void operator()(int i) const { compact[i] = roles[chosen[i]].compact ? chosen[i] : 0; }
-};
-GYRUS_KERNEL(KeepCompactStructures);
-
-struct FindLargestPieces {
-  View<const u8> compact;
-  View<const i32> sizes;
-  View<i32> largest;
   GYRUS_HD void operator()(int i) const {
-    if (sizes[i] > 0) atomic_max(largest[compact[i]], sizes[i]);
+    compact[i] = roles[chosen[i]].compact || roles[chosen[i]].cortex != 0 ? chosen[i] : 0;
   }
 };
-GYRUS_KERNEL(FindLargestPieces);
+GYRUS_KERNEL(KeepNucleiAndLesions);
 
+/// Finds each structure's largest piece, and for each lesion how far cortex outweighs the rest of what it touches.
+struct MeasurePieces {
+  static constexpr int cortex_weight = 8;
+  View<const StructureRole> roles;
+  Grid<const u8> chosen;
+  View<const i32> pieces, sizes;
+  View<i32> largest, cortex_contact;
+
+  GYRUS_HD void operator()(int i) const {
+    if (pieces[i] < 0) return;
+    if (sizes[i] > 0) atomic_max(largest[chosen[i]], sizes[i]);
+    const u8 cortex = roles[chosen[i]].cortex;
+    if (cortex == 0) return;
+    int contact = 0;
+    for (int k = 0; k < 6; ++k) {
+      const u8 other = chosen.at_or(chosen.position(i) + face_step(k));
+      contact += other == cortex ? cortex_weight : (other == chosen[i] ? 0 : -1);
+    }
+    atomic_add(cortex_contact[pieces[i]], contact);
+  }
+};
+GYRUS_KERNEL(MeasurePieces);
+
+/// A lesion that hangs on the cortex is the bottom of a sulcus deeper than the atlas's.
 struct ShowLabels {
   View<const StructureRole> roles;
   View<const Candidates> candidates;
   View<const u8> chosen;
-  View<const i32> pieces, sizes, largest;
+  View<const i32> pieces, sizes, largest, cortex_contact;
   View<i32> labels;
 
   GYRUS_HD void operator()(int i) const {
     u8 structure = chosen[i];
-    if (pieces[i] >= 0 && 5 * sizes[pieces[i]] < largest[structure]) {
+    if (roles[structure].cortex != 0) {
+      if (cortex_contact[pieces[i]] > 0) structure = roles[structure].cortex;
+    } else if (roles[structure].compact && 5 * sizes[pieces[i]] < largest[structure]) {
       const int other = candidates[i].structure[0] == structure ? 1 : 0;
       if (candidates[i].score[other] > Candidates::none) structure = candidates[i].structure[other];
     }
