@@ -13,6 +13,9 @@ namespace {
 
 /// Between fluid and cortex.
 constexpr float tissue_level = 0.45F * white_level;
+constexpr float skin_level = 0.25F * white_level;
+/// What the preflooding is a percentage of.
+constexpr float contrast = white_level - tissue_level;
 
 std::vector<u8> seeded_basins(const Basins& basins, const Image<float>& coarse, const HeadEstimate& head,
                               const std::vector<Vec3d>& seeds) {
@@ -34,6 +37,24 @@ std::vector<u8> seeded_basins(const Basins& basins, const Image<float>& coarse, 
   return chosen;
 }
 
+struct Flood {
+  Basins basins;
+  std::vector<u8> chosen;
+};
+
+/// Lowers a flood that joins the brain to the scalp. If none parts them, the head has no scalp and the first stands.
+Flood flood_short_of(const Mask& scalp, float depth, const std::function<Flood(float)>& flood) {
+  constexpr float shallowest = 2;
+  const i64 most_shared = measure_mask(scalp).voxels / 50;
+  const auto parted = [&](const Flood& tried) { return measure_mask(both(scalp, mask_of_basins(tried.basins, tried.chosen))).voxels <= most_shared; };
+  Flood first = flood(depth);
+  if (parted(first)) return first;
+  while ((depth *= 0.6F) > shallowest) {
+    if (Flood lower = flood(depth); parted(lower)) return lower;
+  }
+  return first;
+}
+
 }  // namespace
 
 Mask brain_by_watershed(const Image<float>& scan, const HeadEstimate& head, const WatershedSettings& settings) {
@@ -42,16 +63,22 @@ Mask brain_by_watershed(const Image<float>& scan, const HeadEstimate& head, cons
   Image<float> prior = settings.prior ? settings.prior(coarse.geometry) : Image<float>();
   Image<float> relief(device, coarse.geometry);
   launch(device, coarse.count(), ShapeRelief{coarse, prior, white_level, settings.outside_weight, relief});
-  const Basins basins = find_basins(relief, settings.preflood_percent / 100 * white_level);
-
-  std::vector<u8> chosen = seeded_basins(basins, coarse, head, settings.seeds);
   const Mask tissue = threshold(coarse, tissue_level);
+  const Mask scalp = without(tissue, erode(solid_head(coarse, skin_level), 4.5));
+  const auto flood = [&](float depth) {
+    Basins found = find_basins(relief, depth);
+    std::vector<u8> seeded = seeded_basins(found, coarse, head, settings.seeds);
+    return Flood{std::move(found), std::move(seeded)};
+  };
+  auto [basins, chosen] = flood_short_of(scalp, settings.preflood_percent / 100 * contrast, flood);
   const Mask allowed = prior.empty() ? tissue.clone() : both(tissue, dilate(threshold(prior, 0.5F), 12));
-  if (prior.empty()) prior = convert<float>(closed(both(mask_of_basins(basins, chosen), tissue), 14));
   const auto sizes = basin_totals(basins, convert<float>(tissue));
-  const auto priors = basin_totals(basins, masked(prior, tissue));
-  for (int basin = 0; basin < basins.count; ++basin)
-    chosen[basin] |= static_cast<u8>(sizes[basin] > 0 && priors[basin] >= settings.least_mean_prior * sizes[basin]);
+  for (int round = 0; round < (settings.prior ? 1 : 2); ++round) {
+    if (!settings.prior) prior = convert<float>(dilate(closed(both(mask_of_basins(basins, chosen), tissue), 14), 2));
+    const auto priors = basin_totals(basins, masked(prior, tissue));
+    for (int basin = 0; basin < basins.count; ++basin)
+      chosen[basin] |= static_cast<u8>(sizes[basin] > 0 && priors[basin] >= settings.least_mean_prior * sizes[basin]);
+  }
 
   // Opening cuts off the dura, sinuses and nerves; what it takes from the gyri is grown back.
   const Mask found = both(mask_of_basins(basins, chosen), allowed);
@@ -84,8 +111,8 @@ Mask solid_head(const Image<float>& scan, float level) {
 
 HeadLayers find_head_layers(const Shells& shells, const Radii& brain, const Image<float>& scan) {
   constexpr float least_gap_mm = 1.5F;
-  const Radii edge = shells.without_spikes(
-      shells.outermost_crossing(convert<float>(solid_head(scan, 0.25F * white_level)), 0.5F), 3, 1);
+  const Radii edge =
+      shells.without_spikes(shells.outermost_crossing(convert<float>(solid_head(scan, skin_level)), 0.5F), 3, 1);
   HeadLayers layers;
   layers.inner_skull = shells.offset(shells.smoothed(brain.clone(), 8), 2, brain, 1);
   layers.outer_skull = shells.offset(shells.without_spikes(edge.clone(), 0, 6), -3, layers.inner_skull, least_gap_mm);

@@ -114,9 +114,9 @@ TEST(PartialVolume, ASlabGainsItsShareOfABorderLayer) {
     const auto image =
         paint<float>(device, grid, [](Int3 p) { return p.x == 15 ? 85 : (p.x >= 10 && p.x < 15 ? 50 : 100); });
     const double gain = partial_volume_changes(labels, image, {17}).at(17);
-    // That layer is one of eight in the local mean of the surroundings.
- const double surroundings = (85 + 7 * 100) / 8.0;
- EXPECT_NEAR(gain / 1600, (surroundings - 85) / (surroundings - 50), 1e-4);
+    // That layer is one of ten in the local mean of the surroundings.
+    const double surroundings = (85 + 9 * 100) / 10.0;
+    EXPECT_NEAR(gain / 1600, (surroundings - 85) / (surroundings - 50), 1e-4);
     const LabelSummary slab = summarise_labels(labels.voxels.download(), image.voxels.download()).at(17);
     EXPECT_EQ(slab.voxels, 8000);
     EXPECT_EQ(slab.mean(), 50);
