@@ -70,16 +70,16 @@ struct VoteForCortex {
     for (int k = -2; k <= 4; ++k) {
       const int label = labels.nearest(to_voxels(points[v] + normals[v] * (0.5F * static_cast<float>(k) + 0.25F)));
       const CerebralPart part = part_of(label);
-      const bool outside = k >= 0;
-      if (part == CerebralPart::limbic) {
-        (with_limbic && against == 0 ? cortex : against) += outside ? 1 : 0;
-      } else if (part == CerebralPart::cortex) {
-        cortex += outside ? 1 : 0;
+      const int outside = k >= 0 ? 1 : 0;
+      // Cerebellar or the other side's cortex right against the white surface is this cortex, mislabelled.
+      if (part == CerebralPart::cortex || label == 8 || label == 47) {
+        cortex += outside;
+      } else if (part == CerebralPart::limbic) {
+        (with_limbic && against == 0 ? cortex : against) += outside;
       } else if (part == CerebralPart::ventricle || part == CerebralPart::nucleus || part == CerebralPart::callosum) {
         ++against;
-      } else if (outside &&
-                 (part == CerebralPart::midline || part == CerebralPart::hindbrain || side_of(label) == -side)) {
-        ++against;
+      } else if (part == CerebralPart::midline || part == CerebralPart::hindbrain || side_of(label) == -side) {
+        against += outside;
       }
     }
     votes[v] = against > cortex ? 0.F : (cortex > 0 ? 1.F : 0.45F);
