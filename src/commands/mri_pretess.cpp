@@ -43,7 +43,9 @@ Command mri_pretess() {
           .syntax = {.positionals = "IN LABEL NORM OUT",
                      .options =
                          {
-                             flag("-keep", "Add no voxel that was erased by hand (1); with wm, also keep the hand edits of an existing OUT"),
+                             flag("-keep",
+                                  "Add no voxel that was erased by hand (1); with wm, also keep the hand edits of an "
+                                  "existing OUT"),
                              no_effect("-w"),
                              no_effect("-debug_voxel", "X Y Z"),
                              refused("-nocorners|-test", "edges and corners are always both repaired"),

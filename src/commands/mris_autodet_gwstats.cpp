@@ -1,7 +1,7 @@
 #include "cli/command.h"
 #include "io/subject_files.h"
 #include "io/volume_file.h"
-#include "surface/place.h"
+#include "surface/sample.h"
 
 namespace gyrus::commands {
 namespace {

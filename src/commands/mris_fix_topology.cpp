@@ -35,7 +35,7 @@ void write_defect_maps(const Files& files, const std::string& prefix, const Surf
 void report_euler_number(const Context& context, const char* when, const Surface& surface) {
   const EulerCounts counts = count_elements(surface.faces, static_cast<int>(surface.vertices.size()));
   context.print("{} topology correction, eno={} (nv={}, nf={}, ne={}, g={})", when, counts.euler_number(),
-               counts.vertices, counts.faces, counts.edges, counts.handles());
+                counts.vertices, counts.faces, counts.edges, counts.handles());
 }
 
 void run(const Arguments& arguments, const Context& context) {

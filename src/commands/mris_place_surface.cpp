@@ -5,6 +5,7 @@
 #include "mesh/curvature.h"
 #include "surface/cortex_maps.h"
 #include "surface/place.h"
+#include "surface/sample.h"
 #include "volume/mask.h"
 
 namespace gyrus::commands {
@@ -43,13 +44,15 @@ int side_asked(const Arguments& arguments) {
 Buffer<u8> movable_vertices(const Arguments& arguments, const Files& files, const Mesh& mesh, const Surface& surface,
                             const PlacementScan& scan) {
   const auto rip_path = arguments.text("--rip-surf");
-  const Buffer<Vec3> points(mesh.device(), rip_path ? read_vertices_of_same_mesh(files, *rip_path, surface) : surface.vertices);
+  const Buffer<Vec3> points(mesh.device(),
+                            rip_path ? read_vertices_of_same_mesh(files, *rip_path, surface) : surface.vertices);
   std::vector<u8> movable(points.size(), 1);
   if (!arguments.has("--rip-label") && !arguments.has("--no-rip") && !scan.labels.empty())
     movable = find_cortex(mesh, points, scan.labels, scan.side, Limbic::included);
   for (const char* flag : {"--rip-label", "--pin-medial-wall"}) {
     if (const auto path = arguments.text(flag))
-      std::ranges::transform(movable, read_label_as_mask(files, *path, movable.size()), movable.begin(), std::bit_and{});
+      std::ranges::transform(movable, read_label_as_mask(files, *path, movable.size()), movable.begin(),
+                             std::bit_and{});
   }
   if (const auto path = arguments.text("--aparc")) {
     std::ranges::transform(movable, read_annotation_for(files, *path, movable.size()).regions, movable.begin(),
@@ -72,7 +75,7 @@ void place(const Arguments& arguments, const Context& context) {
   const int smoothing = arguments.integer_in("--nsmooth", 0, 0, 1000);
   const Volume volume = read_volume(files, scan_path);
   Surface surface = read_meshed_surface(files, input, volume.geometry);
-  
+
   const auto on_grid = [&](const char* flag) {
     return read_volume_on_grid(files, arguments.required(flag), volume.geometry, scan_path);
   };
@@ -141,17 +144,19 @@ Command mris_place_surface() {
                    option("--rip-label", "LABEL", "Move only these vertices"),
                    option("--pin-medial-wall", "LABEL",
                           "Likewise: outside this label the pial surface stays on the white"),
-                   option("--aparc", "ANNOT", "Move only vertices that have a region"), flag("--rip-bg", "Hold still what touches the basal ganglia"),
-flag("--no-rip", "Move the medial wall too"),
-                   option("--rip-surf", "SURFACE",
-                          "An earlier white surface, on which to find what holds still; the input is then only refined"),
+                   option("--aparc", "ANNOT", "Move only vertices that have a region"),
+                   flag("--rip-bg", "Hold still what touches the basal ganglia"),
+                   flag("--no-rip", "Move the medial wall too"),
+                   option(
+                       "--rip-surf", "SURFACE",
+                       "An earlier white surface, on which to find what holds still; the input is then only refined"),
                    option("--white-surf", "SURFACE", "The white surface, which the pial stays outside (the input)"),
                    option("--repulse-surf", "SURFACE", "The same"),
                    option("--thickness", "WHITE PIAL RINGS MAX OUT",
                           "Write the thickness, up to MAX mm. The search is not limited to RINGS"),
                    option("--curv-map", "SURFACE RINGS STEPS OUT", "Write the mean curvature, smoothed STEPS times"),
                    option("--area-map", "SURFACE OUT", "Write each vertex's area"),
-                   
+
                    no_effect("--debug-vertex", "N"),
                    refused("--mmvol", "T2 and FLAIR scans are not used"),
                    refused("--s", "give the files by name"),

@@ -8,7 +8,9 @@ namespace gyrus {
 /// Serves for any state of the mesh in which each vertex lies between `from` and `to`.
 class FaceGrid {
  public:
-  FaceGrid(const Mesh& mesh, View<const Vec3> from, View<const Vec3> to) { Device& device = mesh.device(); Buffer<FaceBox> boxes(device, mesh.face_count());
+  FaceGrid(const Mesh& mesh, View<const Vec3> from, View<const Vec3> to) {
+    Device& device = mesh.device();
+    Buffer<FaceBox> boxes(device, mesh.face_count());
     launch(device, mesh.face_count(), BoundMovingFaces{mesh.faces, from, to, boxes});
     const Bounds bounds = bounds_of(device, to);
     const Vec3 extent = bounds.high - bounds.low;
@@ -29,7 +31,8 @@ class FaceGrid {
   const FaceGridView& view() const { return view_; }
 
  private:
-  Buffer<i32> start_; Buffer<FaceInCell> entries_;
+  Buffer<i32> start_;
+  Buffer<FaceInCell> entries_;
   FaceGridView view_;
 };
 
@@ -55,7 +58,7 @@ int count_crossing_vertices(const Mesh& mesh, View<const Vec3> points) {
 int remove_crossings(const Mesh& mesh, Buffer<Vec3>& points) {
   constexpr int most_rounds = 40;
   Device& device = mesh.device();
-  
+
   Buffer<i32> wider(device, mesh.vertex_count());
   Buffer<Vec3> smoothed(device, mesh.vertex_count());
   for (int round = 0;; ++round) {
@@ -96,7 +99,7 @@ bool CrossingGuard::restrain(View<const Vec3> from, Buffer<Vec3>& to) const {
            MarkCrossings{mesh_.faces, to, grid.view(), obstacle_, obstacle_grid, active, marked, from, inherited});
     launch(device, mesh_.vertex_count(), RetreatMarkedVertices{from, to, marked, retreats, moved, any_moved});
     if (active.empty()) active = Buffer<u8>(device, mesh_.face_count());
-launch(device, mesh_.face_count(), ActivateFacesOfVertices{mesh_.faces, moved, active});
+    launch(device, mesh_.face_count(), ActivateFacesOfVertices{mesh_.faces, moved, active});
   } while (any_moved.download_one() != 0);
   return inherited.download_one() == 0;
 }

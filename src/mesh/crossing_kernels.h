@@ -30,7 +30,8 @@ GYRUS_HD inline bool pierces(const Triangle& first, const Triangle& second) {
   return false;
 }
 
-/// A quick proof that two faces do not cross, which holds for most neighbours: the line through their centres parts them.
+/// A quick proof that two faces do not cross, which holds for most neighbours: the line through their centres parts
+/// them.
 GYRUS_HD inline bool are_parted(const Triangle& first, const Triangle& second) {
   const Vec3 b = first.b - first.a;
   const Vec3 c = first.c - first.a;
@@ -113,7 +114,8 @@ struct FaceGridView {
     for_cells(box, [&](int cell, u32 cover) {
       for (int i = start[cell], stop = start[cell + 1]; i < stop; ++i) {
         found[count] = entries[i].face;
-        count += static_cast<int>(entries[i].face >= first_face) & static_cast<int>(CellCover::first_meet(cover, entries[i].cover));
+        count += static_cast<int>(entries[i].face >= first_face) &
+                 static_cast<int>(CellCover::first_meet(cover, entries[i].cover));
         if (count == batch) flush();
       }
     });

@@ -26,8 +26,9 @@ Stages white_stages() {
        "surf/?h.orig.nofix mri/brain.mgz mri/wm.mgz",
        "surf/?h.orig.premesh surf/?h.defect_labels surf/?h.defect_borders surf/?h.defect_chull"},
       {"fix", "Fix Topology ?h", 2, "cp <surf/?h.orig.premesh >surf/?h.orig"},
-{"fix", "Fix Topology", 2, "defect2seg --s {subject}", "mri/orig.mgz surf/lh.orig.nofix surf/rh.orig.nofix surf/lh.defect_labels surf/rh.defect_labels",
- "mri/surface.defects.mgz surf/lh.defects.pointset surf/rh.defects.pointset"},
+      {"fix", "Fix Topology", 2, "defect2seg --s {subject}",
+       "mri/orig.mgz surf/lh.orig.nofix surf/rh.orig.nofix surf/lh.defect_labels surf/rh.defect_labels",
+       "mri/surface.defects.mgz surf/lh.defects.pointset surf/rh.defects.pointset"},
       {"autodetgwstats", "AutoDetGWStats ?h", 2,
        "mris_autodet_gwstats --o >surf/autodet.gw.stats.?h.dat --i <mri/brain.finalsurfs.mgz --wm <mri/wm.mgz --surf "
        "<surf/?h.orig.premesh"},

@@ -10,7 +10,7 @@
 #include "volume/resample.h"
 
 namespace gyrus {
-std::array<float,60> tune();
+
 namespace {
 
 Box labelled_box(const Image<i32>& labels) {
@@ -45,9 +45,10 @@ Image<u8> edit_white_with_labels(const Image<u8>& white, const Image<float>& bra
   const Mask deep = parts_between(parts, Part::ventricle, Part::putamen);
   const TissueLevels levels = tissue_levels(image);
   launch(device, parts.count(),
-         EditWhiteWithLabels{parts, image, distance_to(labelled_white, 5.5),
+         EditWhiteWithLabels{parts, image, distance_to(labelled_white, 4),
                              distance_to(parts_between(parts, Part::cortex, Part::cortex), 2), distance_to(deep, 3),
-                             distance_to(inverted(either(labelled_white, deep)), 3), (levels.white + levels.grey) / 2, edited, levels.white - levels.grey, tune()});
+                             distance_to(inverted(either(labelled_white, deep)), 3), (levels.white + levels.grey) / 2,
+                             levels.white - levels.grey, edited});
   return resample_nearest(edited, white.geometry);
 }
 

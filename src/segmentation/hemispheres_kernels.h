@@ -16,7 +16,8 @@ GYRUS_KERNEL(ClassifyCerebralParts);
 struct EditWhiteWithLabels {
   View<const u8> parts;
   View<const float> brain, to_white, to_cortex, to_deep, to_outside;
-  float border; View<u8> white; float contrast; std::array<float,60> T;
+  float border, contrast;
+  View<u8> white;
 
   GYRUS_HD void operator()(int i) const {
     const auto part = static_cast<CerebralPart>(parts[i]);
@@ -54,7 +55,7 @@ struct EditWhiteWithLabels {
       case CerebralPart::none:
         return to_white[i] > 1.1F || (part == CerebralPart::limbic && to_deep[i] < 2.5F);
       case CerebralPart::cortex:
-        return to_white[i] > T[49] || (to_white[i] > 1.5F && static_cast<float>(white[i]) < border + T[50] * contrast);
+        return to_white[i] > 3.5F || (to_white[i] > 1.5F && static_cast<float>(white[i]) < border + 0.2F * contrast);
       default:
         return false;
     }

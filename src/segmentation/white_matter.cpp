@@ -7,7 +7,7 @@
 #include "volume/resample.h"
 
 namespace gyrus {
-std::array<float,60> tune();
+
 namespace {
 
 Box brain_box(const Image<float>& brain, int margin) {
@@ -95,11 +95,10 @@ Image<u8> segment_white_matter(const Image<float>& brain, const TissueLevels& le
          SumTissuesInBlocks{image, border, block, levels.grey - 0.4F * contrast, highest, white, grey});
   launch(device, border.count(),
          BorderBetweenTissues{gaussian_blur(white, sigma_mm), gaussian_blur(grey, sigma_mm), levels.white, levels.grey,
-                              tune()[43], border});
+                              0.2F, border});
 
   Image<u8> found(device, image.geometry);
-  launch(device, image.size(),
-         ClassifyWhite{image, gaussian_blur(image, tune()[51]), border, block, contrast, highest, found, tune()});
+  launch(device, image.size(), ClassifyWhite{image, gaussian_blur(image, 1), border, block, contrast, highest, found});
   if (settings.lowest) found = masked(found, threshold(image, *settings.lowest));
   return resample_nearest(found, brain.geometry);
 }

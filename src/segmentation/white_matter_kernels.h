@@ -101,15 +101,17 @@ struct ClassifyWhite {
   Grid<const float> image, smooth, border;
   int block;
   float contrast, highest;
-  Grid<u8> white; std::array<float,60> T;
+  Grid<u8> white;
 
   GYRUS_HD void operator()(int x, int y, int z) const {
     const float value = image(x, y, z);
     const float half = static_cast<float>(block - 1) / 2;
     bool is_white = false;
-    if (value > 0 && value <= highest) { const float level = T[40] * contrast + border.linear_clamped((voxel_centre(x, y, z) - Vec3{half, half, half}) / static_cast<float>(block));
+    if (value > 0 && value <= highest) {
+      const float level =
+          border.linear_clamped((voxel_centre(x, y, z) - Vec3{half, half, half}) / static_cast<float>(block));
       // Vessels and dura are as bright as thin white matter, but lie in darker surroundings.
-      is_white = value > level && smooth(x, y, z) > level - T[48] * contrast;
+      is_white = value > level && smooth(x, y, z) > level - 0.22F * contrast;
     }
     white(x, y, z) = is_white ? static_cast<u8>(std::clamp(value + 0.5F, float{least_white_value}, 249.F)) : 0;
   }

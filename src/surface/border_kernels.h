@@ -7,13 +7,13 @@
 
 namespace gyrus {
 
-using Tune = std::array<float, 60>;
-
 /// The usual intensities at the cortex.
 struct BorderLevels {
   float white = 0, grey = 0, fluid = 0;
 
   GYRUS_HD float contrast() const { return white - grey; }
+  /// 0 gives grey and 1 white.
+  GYRUS_HD float between(float share) const { return grey + share * contrast(); }
 };
 
 /// Intensities at even steps along a normal. Sample `at_vertex` is the vertex; later ones lie outward.
@@ -31,8 +31,7 @@ struct Profile1d {
   GYRUS_HD static float offset_mm(float position) { return (position - at_vertex) * step_mm; }
   GYRUS_HD static float position_of(float offset_mm) { return offset_mm / step_mm + at_vertex; }
 
-  /// Where it falls through `level`, closest to `near` and within `reach` samples of it; otherwise `near` +- `reach`,
-  /// on the side where the level is to be expected.
+  /// Where it falls through `level`, closest to `near` and within `reach` samples of it; otherwise `near`.
   GYRUS_HD float fall_through(float level, float near, float reach) const {
     float best = near;
     float best_gap = reach;
@@ -60,8 +59,7 @@ struct PrepareWhiteImage {
   View<float> image;
   GYRUS_HD void operator()(int i) const {
     const float value = white[i] >= filled_from_labels ? std::max(image[i], levels.white) : image[i];
-    image[i] = std::min(white[i] == erased_by_hand ? std::min(value, levels.grey) : value,
-                        levels.white + 0.25F * levels.contrast());
+    image[i] = std::min(white[i] == erased_by_hand ? std::min(value, levels.grey) : value, levels.between(1.25F));
   }
 };
 GYRUS_KERNEL(PrepareWhiteImage);
@@ -71,10 +69,11 @@ struct PreparePialImage {
   View<const i32> labels;
   View<const float> to_cerebrum;
   BorderLevels levels;
-  float margin, other;
+
   View<float> image;
   GYRUS_HD void operator()(int i) const {
-    const float allowed = part_of(labels[i]) == CerebralPart::none ? margin : other;
+    // The labels are rough, so the cortex may reach a little past them, and further into what has no label.
+    const float allowed = part_of(labels[i]) == CerebralPart::none ? 2 : 0.3F;
     const float foreign = std::clamp(to_cerebrum[i] - allowed, 0.F, 1.F);
     if (image[i] > levels.fluid) image[i] += (levels.fluid - image[i]) * foreign;
   }
@@ -108,35 +107,29 @@ GYRUS_HD inline Vec3 weighted_border(float offset_mm, float level, float weight)
   return {offset_mm * weight, level * weight, weight};
 }
 
-/// The steepest nearby fall from white to grey.
+/// The steepest fall from white to grey, preferring those within `reach_mm`.
 struct FindWhiteBorders {
   View<const Profile1d> profiles;
   BorderLevels levels;
   float reach_mm;
   View<Vec3> borders;
-  Tune T;
 
   GYRUS_HD void operator()(int v) const {
     // In a thin cortex the fall to the fluid would merge with this one, so it is cut off.
     Profile1d profile = profiles[v];
-    for (float& value : profile.values) value = std::max(value, levels.grey - T[47] * levels.contrast());
-    const float lowest = levels.grey + T[0] * levels.contrast();
-    std::array<float, Profile1d::count> fall{};
-    for (int k = 1; k + 1 < Profile1d::count; ++k)
-      fall[k] = profile[k - 1] - profile[k + 1] + T[1] * (profile[k - 2] - profile[k + 2]);
+    for (float& value : profile.values) value = std::max(value, levels.between(-0.02F));
+    const auto fall = [&](int k) { return profile[k - 1] - profile[k + 1]; };
     float best_score = 0;
-    borders[v] = weighted_border(0, levels.grey + 0.5F * levels.contrast(), 0.01F);
+    borders[v] = weighted_border(0, levels.between(0.5F), 0.01F);
     for (int k = 2; k + 2 < Profile1d::count; ++k) {
-      if (fall[k] <= 0 || fall[k] < fall[k - 1] || fall[k] < fall[k + 1]) continue;
-      const float position = static_cast<float>(k) + peak_offset(fall[k - 1], fall[k], fall[k + 1]);
+      if (fall(k) <= 0 || fall(k) < fall(k - 1) || fall(k) < fall(k + 1)) continue;
+      const float position = static_cast<float>(k) + peak_offset(fall(k - 1), fall(k), fall(k + 1));
       const float level = profile.at(position);
       const float offset = Profile1d::offset_mm(position);
-      const float score = fall[k] / (1 + square(offset / reach_mm));
-      if (level < lowest || score <= best_score) continue;
+      const float score = fall(k) / (1 + square(offset / reach_mm));
+      if (level < levels.between(0.25F) || score <= best_score) continue;
       best_score = score;
-      const float middle = (profile.at(position - T[2]) + profile.at(position + T[2])) / 2;
-      borders[v] =
-          weighted_border(offset, level + T[3] * (middle - level), std::min(1.F, score / (0.3F * levels.contrast())));
+      borders[v] = weighted_border(offset, level, std::min(1.F, score / (0.3F * levels.contrast())));
     }
   }
 };
@@ -148,11 +141,11 @@ struct AimAtWhiteLevels {
   View<const Vec3> borders, smoothed;
   BorderLevels levels;
   View<float> offsets;
-  Tune T;
   GYRUS_HD void operator()(int v) const {
-    const float level = smoothed[v].y / smoothed[v].z + T[4] * levels.contrast();
+    // The fluid beyond the cortex draws the steepest fall outward.
+    const float level = smoothed[v].y / smoothed[v].z + 0.02F * levels.contrast();
     const float guess = (borders[v].x + smoothed[v].x) / (borders[v].z + smoothed[v].z);
-    offsets[v] = Profile1d::offset_mm(profiles[v].fall_through(level, Profile1d::position_of(guess), T[5]));
+    offsets[v] = Profile1d::offset_mm(profiles[v].fall_through(level, Profile1d::position_of(guess), 2));
   }
 };
 GYRUS_KERNEL(AimAtWhiteLevels);
@@ -162,51 +155,55 @@ GYRUS_KERNEL(AimAtWhiteLevels);
 struct AimAtPialBorders {
   View<const Profile1d> profiles;
   ListsView neighbours;
-  View<const Vec3> normals; View<const float> depths, most_depth, local_grey;
+  View<const Vec3> normals;
+  View<const float> depths, most_depths;
   BorderLevels levels;
   View<float> offsets;
-  Tune T;
 
   GYRUS_HD void operator()(int v) const {
     const Profile1d profile = with_neighbours(v);
-    const float depth = depths[v];
-    const float at_white = Profile1d::position_of(-depth);
-    const int first = std::max(floor_to_int(at_white + T[10]), Profile1d::at_vertex - 4);
-    const int last = std::clamp(round_to_int(Profile1d::position_of(T[11] - depth)), first, Profile1d::count - 1);
-    int bottom = first;
-    for (int k = first + 1; k <= last; ++k) {
-      if (profile[k] < profile[bottom]) bottom = k;
-      const bool is_dark = profile[bottom] < levels.grey - T[12] * (levels.grey - levels.fluid);
-      if (profile[k] > profile[bottom] + (is_dark ? T[13] : T[14]) * levels.contrast()) break;
-    }
+    const float at_white = Profile1d::position_of(-depths[v]);
+    const int first = std::max(floor_to_int(at_white) + 2, Profile1d::at_vertex - 4);
+    const int bottom = first_valley(profile, first);
     const float valley =
         static_cast<float>(bottom) + peak_offset(profile[bottom - 1], profile[bottom], profile[bottom + 1]);
-    const float floor = std::max(profile[bottom], levels.fluid * T[21]);
-    const float middle =
-        profile.at(std::max(at_white + T[15], (at_white + std::min(valley, Profile1d::at_vertex + 1.F)) / 2));
-    const float grey = levels.grey + T[54] * (local_grey[v] - levels.grey) + std::clamp(T[16] * (middle - levels.grey), -0.4F * levels.contrast(), T[22] * levels.contrast());
-    const float darkness = std::clamp((grey - floor) / (grey - levels.fluid), 0.F, 1.F);
-    const float level = floor + (grey - floor) * std::min(T[17], T[18] * std::pow(darkness, T[46]));
-    float border = valley + T[19];
-    for (int k = bottom; k > first && darkness > 0; --k) {
-      if (profile[k - 1] < level) {
-        border = static_cast<float>(k - 1);
-        continue;
-      }
-      const float crossing =
-          static_cast<float>(k) - (level - profile[k]) / std::max(profile[k - 1] - profile[k], 1e-3F);
-      border = crossing + (valley + T[19] - crossing) * std::max(0.F, 1 - darkness / T[20]);
-      break;
-    }
-    offsets[v] = std::min(Profile1d::offset_mm(border), most_depth[v] - depth);
+
+    // One sample inside the cortex is too noisy to stand for its grey alone.
+    const float inside =
+        profile.at(std::max(at_white + 2, (at_white + std::min(valley, Profile1d::at_vertex + 1.F)) / 2));
+    const float grey =
+        std::clamp(levels.grey + 0.3F * (inside - levels.grey),
+                   std::max(levels.between(-0.4F), (levels.grey + levels.fluid) / 2), levels.between(0.1F));
+    const float floor = std::max(profile[bottom], levels.fluid);
+    // Blur makes a narrow gap shallow, so a valley's depth tells its width.
+    const float openness = std::clamp((grey - floor) / (grey - levels.fluid), 0.F, 1.F);
+    const float level = floor + (grey - floor) * std::min(0.53F, 0.9F * openness * std::sqrt(openness));
+
+    int k = bottom;
+    while (k > first && profile[k - 1] < level) --k;
+    float edge = static_cast<float>(k);
+    if (k > first && openness > 0) edge -= (level - profile[k]) / std::max(profile[k - 1] - profile[k], 1e-3F);
+    const float border = valley + (edge - valley) * std::min(1.F, openness / 0.3F);
+    offsets[v] = std::min(Profile1d::offset_mm(border), most_depths[v] - depths[v]);
   }
 
-  /// Noise makes false valleys; the neighbours' profiles, shifted to the same height, average it away.
+  /// The darkest sample before the profile clearly rises. Within plain grey matter, it takes a larger rise.
+  GYRUS_HD int first_valley(const Profile1d& profile, int first) const {
+    const float dark = levels.grey - 0.2F * (levels.grey - levels.fluid);
+    int bottom = first;
+    for (int k = first + 1; k < Profile1d::count; ++k) {
+      if (profile[k] < profile[bottom]) bottom = k;
+      if (profile[k] > profile[bottom] + (profile[bottom] < dark ? 0.12F : 0.4F) * levels.contrast()) break;
+    }
+    return bottom;
+  }
+
+  /// Noise makes false valleys, which the neighbours' profiles average away.
   GYRUS_HD Profile1d with_neighbours(int v) const {
     Profile1d total = profiles[v];
     float total_weight = 1;
     for (const int other : neighbours[v]) {
-      const float weight = T[23] * std::max(0.F, dot(normals[v], normals[other]));
+      const float weight = 0.3F * std::max(0.F, dot(normals[v], normals[other]));
       for (int k = 0; k < Profile1d::count; ++k) total.values[k] += weight * profiles[other].values[k];
       total_weight += weight;
     }
@@ -215,35 +212,5 @@ struct AimAtPialBorders {
   }
 };
 GYRUS_KERNEL(AimAtPialBorders);
-
-struct ClearVerticesBesideValue {
-  Grid<const u8> volume;
-  u8 value;
-  Affine to_voxels;
-  View<const Vec3> points;
-  View<u8> flags;
-  GYRUS_HD void operator()(int v) const {
-    for (const float corner : volume.corners(floor_to_int(to_voxels(points[v])))) {
-      if (corner == static_cast<float>(value)) flags[v] = 0;
-    }
-  }
-};
-GYRUS_KERNEL(ClearVerticesBesideValue);
-
-/// The intensity at a distance along each normal; the distance is `offset_mm` plus `share` of `lengths`, if given.
-struct SampleAlongNormals {
-  Grid<const float> image;
-  Affine to_voxels;
-  View<const Vec3> points, normals;
-  float offset_mm;
-  View<const float> lengths;
-  float share;
-  View<float> values;
-  GYRUS_HD void operator()(int v) const {
-    values[v] =
-        image.linear(to_voxels(points[v] + normals[v] * (offset_mm + (lengths.empty() ? 0 : share * lengths[v]))));
-  }
-};
-GYRUS_KERNEL(SampleAlongNormals);
 
 }  // namespace gyrus

@@ -79,7 +79,7 @@ void project_onto(const Mesh& mesh, Buffer<Vec3>& points, const Mesh& target, Vi
   const PointGrid grid(device, target_points, 2 * voxel_mm);
   const Buffer<Vec3> target_normals = vertex_normals(target, target_points);
   const float winding = enclosed_volume(target, target_points) < 0 ? -1 : 1;
-const CrossingGuard guard(mesh);
+  const CrossingGuard guard(mesh);
   for (int round = 0; round < 3; ++round) {
     const Buffer<Vec3> before = points.clone();
     smooth(mesh, points, 1);

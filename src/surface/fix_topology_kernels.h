@@ -65,12 +65,13 @@ struct ProjectOntoSurface {
   ListsView faces_at;
   View<const Vec3> normals;
   /// -1 if the target is inside out, else 1.
-float winding, reach;
+  float winding, reach;
   View<Vec3> points;
   GYRUS_HD void operator()(int v) const {
     const Vec3 p = points[v];
     const int nearest =
-        grid.nearest(p, 8 * reach, [&](const IndexedPoint& q) { return dot(target_normals[q.index], normals[v]) * winding > 0; })
+        grid.nearest(p, 8 * reach,
+                     [&](const IndexedPoint& q) { return dot(target_normals[q.index], normals[v]) * winding > 0; })
             .index;
     if (nearest < 0) return;
     float best = reach * reach;

@@ -54,7 +54,7 @@ GYRUS_KERNEL(FindUmbrellaVectors);
 
 /// The shares of a step. `bending` resists changes of curvature, and so, unlike `tension`, does not shrink the folds.
 struct Stiffness {
-  float pull, bending, tension, spacing, crease_tension;
+  float pull, bending, tension, spacing;
 };
 
 struct RelaxTowardsAims {
@@ -74,7 +74,7 @@ struct RelaxTowardsAims {
     const float height = dot(points[v], normal);
     const float sag = dot(umbrellas[v], normal);
     const float wanted = height + stiffness.pull * (aims[v].target - height) +
-                         stiffness.bending * (sag - dot(around, normal)) + stiffness.tension * sag + stiffness.crease_tension * std::max(sag, 0.F);
+                         stiffness.bending * (sag - dot(around, normal)) + stiffness.tension * sag;
     points[v] += normal * (std::clamp(wanted, aims[v].lowest, aims[v].highest) - height) +
                  (umbrellas[v] - normal * sag) * stiffness.spacing;
   }
@@ -105,7 +105,8 @@ struct KeepAboveWhite {
     }
     anchors[v] = anchor;
     depths[v] = std::sqrt(best);
-    if (best < 1) points[v] += white_normals[anchor] * std::max(0.F, 0.1F - dot(p - white[anchor], white_normals[anchor]));
+    if (best < 1)
+      points[v] += white_normals[anchor] * std::max(0.F, 0.1F - dot(p - white[anchor], white_normals[anchor]));
   }
 };
 GYRUS_KERNEL(KeepAboveWhite);

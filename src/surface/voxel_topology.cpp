@@ -94,7 +94,7 @@ class DefectSolver {
     return any;
   }
 
- /// Growth through simple points can lock itself out of a knot of voxels that hides no handle. This takes in such
+  /// Growth through simple points can lock itself out of a knot of voxels that hides no handle. This takes in such
   /// knots whole. `solidify` keeps a set's main piece and fills its cavities.
   template <class Solidify>
   void take_in_knots(Voxels& ball, const Voxels& target, const Solidify& solidify) const {
@@ -146,7 +146,8 @@ class DefectSolver {
   void add_repairs(Voxels& object, const Voxels& ball, std::vector<Repair>& repairs) const {
     for (std::vector<int>& group : differing_groups(object, ball)) {
       float cost = 0;
-      for (const int voxel : group) cost += std::max(0.05F, 0.4F + (object[voxel] != 0 ? evidence_[voxel] : -evidence_[voxel]));
+      for (const int voxel : group)
+        cost += std::max(0.05F, 0.4F + (object[voxel] != 0 ? evidence_[voxel] : -evidence_[voxel]));
       const int handles = flip(object, group);
       flip(object, group);
       if (handles > 0) repairs.push_back({std::move(group), cost / static_cast<float>(handles)});
@@ -186,12 +187,13 @@ Mask make_ball(const Mask& object, const Image<float>& evidence) {
   constexpr int most_rounds = 4;
   Device& device = object.device();
   const auto on_device = [&](const Voxels& voxels) { return Mask(object.geometry, Buffer<u8>(device, voxels)); };
-  
 
-  const auto solidify = [&](const Voxels& voxels) { const Mask outside = inverted(largest_component(on_device(voxels)));
-return inverted(largest_component(outside, Connectivity::edges)).voxels.download(); };
+  const auto solidify = [&](const Voxels& voxels) {
+    const Mask outside = inverted(largest_component(on_device(voxels)));
+    return inverted(largest_component(outside, Connectivity::edges)).voxels.download();
+  };
 
-const Mask solid = fill_holes(largest_component(object));
+  const Mask solid = fill_holes(largest_component(object));
   const double voxel_mm = std::cbrt(object.geometry.voxel_volume());
   Image<u8> certainty(device, object.geometry);
   launch(device, solid.count(),
@@ -210,12 +212,13 @@ const Mask solid = fill_holes(largest_component(object));
   Voxels outer = outer_start.voxels.download();
   Voxels repaired = original;
   solver.deform(inner, repaired);
-solver.take_in_knots(inner, repaired, solidify);
-for (int round = 0; round < most_rounds && inner != repaired; ++round) {
+  solver.take_in_knots(inner, repaired, solidify);
+  for (int round = 0; round < most_rounds && inner != repaired; ++round) {
     solver.deform(outer, repaired);
     if (!solver.repair(repaired, inner, outer)) break;
-    repaired = solidify(repaired); solver.deform(inner, repaired);
-solver.take_in_knots(inner, repaired, solidify);
+    repaired = solidify(repaired);
+    solver.deform(inner, repaired);
+    solver.take_in_knots(inner, repaired, solidify);
   }
   // The inner ball is a ball whatever happened above. It now gives back the changes that proved needless, and
   // swallows pockets that open only through a voxel's edge, where the mesh would have a doubled edge.

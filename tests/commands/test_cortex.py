@@ -117,7 +117,9 @@ def test_a_handle_is_removed_and_reported(run, subject):
     assert "eno=0" in done.stdout
     assert euler_number(subject / "surf/lh.orig.premesh") == 2
 
-    labels, borders, hulls = (fs.read_morph_data(subject / f"surf/lh.defect_{n}") for n in ("labels", "borders", "chull"))
+    labels, borders, hulls = (
+        fs.read_morph_data(subject / f"surf/lh.defect_{n}") for n in ("labels", "borders", "chull")
+    )
     points = fs.read_geometry(subject / "surf/lh.orig.nofix")[0]
     assert set(labels) == set(borders) == {0, 1}
     assert (hulls == labels + borders).all()
@@ -130,7 +132,8 @@ def test_a_handle_is_removed_and_reported(run, subject):
 
 
 @pytest.mark.parametrize(
-    "line", ["-ga -mgz -sphere qsphere.nofix s lh", "-rusage use.dat -mgz -sphere qsphere.nofix -ga -seed 1234 s lh", "s lh"]
+    "line",
+    ["-ga -mgz -sphere qsphere.nofix s lh", "-rusage use.dat -mgz -sphere qsphere.nofix -ga -seed 1234 s lh", "s lh"],
 )
 def test_nipype_and_version_6_repair_orig_in_place(run, subject, line):
     add_handle_and_island(subject)

@@ -17,7 +17,8 @@ namespace {
 /// Two hemispheres on a brain stem, joined by a callosum, each with a ventricle and a thalamus.
 int label_at(Int3 v) {
   const bool left = v.x >= 30;
-  const float radius = length(Vec3{std::abs(static_cast<float>(v.x) - 29.5F) - 14, static_cast<float>(v.y - 16), static_cast<float>(v.z - 16)});
+  const float radius = length(
+      Vec3{std::abs(static_cast<float>(v.x) - 29.5F) - 14, static_cast<float>(v.y - 16), static_cast<float>(v.z - 16)});
   if (radius < 3) return left ? 4 : 43;
   if (radius < 5) return left ? 10 : 49;
   if (radius < 10) return left ? 2 : 41;
@@ -75,7 +76,8 @@ TEST(WhiteMatter, EachHemisphereIsFilledAndTheStemIsCut) {
 
     const Int3 erased{44, 16, 25};
     const Int3 drawn{44, 16, 6};
-    keep_hand_edits(white, paint<u8>(device, head_grid(), [&](Int3 v) { return v == erased ? 1 : (v == drawn ? 255 : 0); }));
+    keep_hand_edits(white,
+                    paint<u8>(device, head_grid(), [&](Int3 v) { return v == erased ? 1 : (v == drawn ? 255 : 0); }));
     const Image<u8> filled = fill_hemispheres(white, labels, 255, 127);
     const Image<u8> expected = paint<u8>(device, head_grid(), [&](Int3 v) {
       const int label = label_at(v);
@@ -94,15 +96,19 @@ TEST(WhiteMatter, AScanWithoutTwoTissuesIsRefused) {
 TEST(WhiteMatter, BridgingLeavesNoPinchedEdge) {
   const Geometry grid = grid_of({16, 16, 16});
   on_every_back_end({}, [&](Device& device) {
-    const auto draw = [](u64 seed) { return [seed](Int3 v) { return random_uniform(seed, (v.z * 16 + v.y) * 16 + v.x); }; };
+    const auto draw = [](u64 seed) {
+      return [seed](Int3 v) { return random_uniform(seed, (v.z * 16 + v.y) * 16 + v.x); };
+    };
     const Mask object = threshold(paint<float>(device, grid, draw(1)), 0.9F);
     Image<i32> volume = convert<i32>(object);
-    const int added = bridge_thin_contacts(volume, 1, object, Mask(device, grid, 1), paint<float>(device, grid, draw(2)));
+    const int added =
+        bridge_thin_contacts(volume, 1, object, Mask(device, grid, 1), paint<float>(device, grid, draw(2)));
     const Mask bridged = threshold(volume, 1);
     EXPECT_EQ(measure_mask(without(bridged, object)).voxels, added);
     EXPECT_LT(measure_mask(bridged).voxels, grid.voxel_count() / 2);
     const auto pinched_corners = [](const Mask& mask) {
-      return tessellate(mask, {}, Contacts::parted).vertices.size() - tessellate(mask, {}, Contacts::shared).vertices.size();
+      return tessellate(mask, {}, Contacts::parted).vertices.size() -
+             tessellate(mask, {}, Contacts::shared).vertices.size();
     };
     EXPECT_GT(pinched_corners(object), 100);
     EXPECT_EQ(pinched_corners(bridged), 0);

@@ -11,6 +11,7 @@
 #include "surface/cortex_maps.h"
 #include "surface/fix_topology.h"
 #include "surface/place.h"
+#include "surface/sample.h"
 #include "surface/tessellate.h"
 #include "volume/components.h"
 #include "volume/mask.h"
@@ -55,13 +56,15 @@ Reconstruction reconstruct(Device& device, const FoldedCortex& phantom, const Im
     return enclosed_voxels(mesh.faces, points, brain.geometry, to_surface.inverse());
   };
   EXPECT_EQ(measure_mask(without(inside(white), inside(pial))).voxels, 0);
-  return {white.download(), pial.download(), mean_of(cortical_thickness(mesh, white, pial, 5).download(), std::identity{})};
+  return {white.download(), pial.download(),
+          mean_of(cortical_thickness(mesh, white, pial, 5).download(), std::identity{})};
 }
 
 TEST(Placement, ThicknessBiasIsUnderATenthOfAMillimetre) {
   for (const FoldedCortex& phantom :
-       {FoldedCortex{.thickness = 1.5F}, FoldedCortex{.thickness = 2, .gap = 0.5F}, FoldedCortex{.thickness = 2.5F, .gap = 3},
-        FoldedCortex{.thickness = 3, .gap = 1, .grey = 80, .fluid = 36}, FoldedCortex{.thickness = 4, .grey = 60, .fluid = 20}}) {
+       {FoldedCortex{.thickness = 1.5F}, FoldedCortex{.thickness = 2, .gap = 0.5F},
+        FoldedCortex{.thickness = 2.5F, .gap = 3}, FoldedCortex{.thickness = 3, .gap = 1, .grey = 80, .fluid = 36},
+        FoldedCortex{.thickness = 4, .grey = 60, .fluid = 20}}) {
     SCOPED_TRACE(phantom.thickness);
     const Reconstruction found = reconstruct(cpu(), phantom);
     const double white_bias = mean_of(found.white, [&](Vec3 p) { return phantom.height(p); });

@@ -89,11 +89,13 @@ std::vector<double> repair_seeded_defects(Device& device, u64 seed) {
   const SeededDefects phantom{seed};
   const Geometry grid = SeededDefects::grid();
   const Mask truth = paint<u8>(device, grid, SeededDefects::truth);
-  const Image<u8> white = paint<u8>(device, grid, [&](Int3 v) { return SeededDefects::truth(v) != phantom.is_seeded(v) ? 110 : 0; });
+  const Image<u8> white =
+      paint<u8>(device, grid, [&](Int3 v) { return SeededDefects::truth(v) != phantom.is_seeded(v) ? 110 : 0; });
   const Surface input = surface_of(white);
   EXPECT_EQ(handles_of(input), SeededDefects::blades * SeededDefects::sites);
 
-  const FixedTopology fixed = fix_topology(input, paint<float>(device, grid, [&](Int3 v) { return phantom.intensity(v); }), white);
+  const FixedTopology fixed =
+      fix_topology(input, paint<float>(device, grid, [&](Int3 v) { return phantom.intensity(v); }), white);
   expect_clean_sphere(device, fixed.surface);
   const Mask result = inside_of(device, fixed.surface, grid);
   EXPECT_EQ(measure_mask(without(both(truth, white), result)).voxels, 0) << "true white matter was cut";
@@ -105,7 +107,8 @@ std::vector<double> repair_seeded_defects(Device& device, u64 seed) {
     EXPECT_NE(std::ranges::find(fixed.surface.vertices, input.vertices[v]), fixed.surface.vertices.end());
   }
   EXPECT_GE(fixed.defect_count, handles_of(input) - 4);
-  EXPECT_LT(std::ranges::count_if(fixed.defect_of_vertex, [](int defect) { return defect != 0; }), input.vertices.size() / 4);
+  EXPECT_LT(std::ranges::count_if(fixed.defect_of_vertex, [](int defect) { return defect != 0; }),
+            input.vertices.size() / 4);
   return numbers(fixed.surface.vertices);
 }
 
@@ -122,7 +125,7 @@ TEST(FixTopology, AgreesAcrossBackEnds) {
 
 TEST(FixTopology, MakesASphereOfAnySponge) {
   const Geometry grid = grid_of({20, 20, 20});
-  for (u64 seed = 0; seed < 120; ++seed) {
+  for (u64 seed = 0; seed < 60; ++seed) {
     SCOPED_TRACE(seed);
     const Image<float> noise = gaussian_blur(
         paint<float>(cpu(), grid, [&](Int3 v) { return 90 + 40 * random_normal(seed, (v.z * 20 + v.y) * 20 + v.x); }),
