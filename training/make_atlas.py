@@ -215,7 +215,9 @@ def make_atlas(data: Path, work: Path, out: Path, programs: Path, rounds: int) -
         for name in people:
             transforms = f"{name}/mri/transforms"
             run(
-                "mri_ca_register", "-smoothness", "0.8",
+                "mri_ca_register",
+                "-smoothness",
+                "0.8",
                 "-T",
                 f"{transforms}/talairach.lta",
                 f"{name}/mri/code.mgh",

@@ -6,13 +6,14 @@
 #include "volume/components.h"
 #include "volume/mask.h"
 #include "volume/resample.h"
-#include "volume/tune.h"
 
 namespace gyrus {
 namespace {
 
 /// Sweeps end once they change fewer than this share of the voxels.
 constexpr double settled_share = 2e-4;
+/// The power to which the odds of a second opinion are raised.
+constexpr float opinion_weight = 1.2F;
 
 bool is_compact(int label) {
   constexpr std::array nuclei{8, 10, 11, 12, 13, 16, 17, 18, 26, 28};
@@ -56,7 +57,7 @@ std::vector<float> pair_costs(const Atlas& atlas, float weight) {
   for (int a = 0; a < count; ++a) {
     for (int b = 0; b < count; ++b) {
       const auto cells = static_cast<float>(shared[a * count + b] + shared[b * count + a]) / 65536;
-      costs[a * count + b] = a == b ? 0 : weight * tune("PW", 0.8) * (1 + 2 / (1 + 10 * cells));
+      costs[a * count + b] = a == b ? 0 : weight * 0.8F * (1 + 2 / (1 + 10 * cells));
     }
   }
   return costs;
@@ -143,11 +144,11 @@ Labelling label_by_atlas(const Image<float>& whole_scan, const Atlas& atlas, con
              .roles = roles,
              .scan = scan,
              .to_cells = to_atlas.map(Affined::translation(box.low.as<double>()), atlas.cell_to_voxel().inverse()),
-             .lesion_prior = settings.seek_lesions ? 0.2F : tune("LP", 0.05),
+             .lesion_prior = settings.seek_lesions ? 0.2F : 0.05F,
              .outlier_density = 1e-4F / model.white_level(),
              .suggested = suggested,
              .confidence = confidence,
-             .opinion_weight = tune("OW", 1.2),
+             .opinion_weight = opinion_weight,
              .candidates = candidates,
              .chosen = chosen});
   if (settings.neighbour_weight > 0) agree_with_neighbours(atlas, candidates, settings, chosen);

@@ -66,12 +66,16 @@ Geometry slice_in(const Affined& frame) {
   return Geometry::from_voxel_to_scanner(slice_size, frame * Affined::translation(-(slice_size / 2).as<double>()));
 }
 
+float least_value_in(const Mask& section, const Image<float>& scan) {
+  const Image<float> values = resample_linear(scan, section.geometry);
+  return least_brightness *
+         histogram(scan.device(), values, value_range(scan.device(), values), 256, section).quantile(0.7);
+}
+
 /// The largest bright piece of white matter in the midplane.
 Mask midline_section(const Image<float>& white, const Image<float>& scan, const Geometry& slice) {
   const Mask section = threshold(resample_linear(white, slice), 0.5F);
-  const Image<float> values = resample_linear(scan, slice);
-  const float level = histogram(scan.device(), values, value_range(scan.device(), values), 256, section).quantile(0.7);
-  return largest_component(both(section, threshold(values, least_brightness * level)));
+  return largest_component(both(section, threshold(resample_linear(scan, slice), least_value_in(section, scan))));
 }
 
 /// The fornix hangs under the callosum's body. So between the splenium and the genu, each column keeps only its top
@@ -132,7 +136,7 @@ CorpusCallosum label_corpus_callosum(const Image<i32>& whole_aseg, const Image<f
   CorpusCallosum result{whole_aseg.clone(), frame.inverse(), static_cast<double>(extent.voxels)};
   launch(labels.device(), whole_aseg.size(),
          PaintCallosum{parts, whole_aseg.geometry.voxel_to_voxel(parts.geometry).as<float>(),
-                       static_cast<float>(half_width_mm), result.labels});
+                       static_cast<float>(half_width_mm), scan, least_value_in(section, scan), result.labels});
   return result;
 }
 

@@ -21,15 +21,20 @@ struct MarkWhiteSeam {
 };
 GYRUS_KERNEL(MarkWhiteSeam);
 
+/// Takes white matter, and the bright rim that was given to the cortex or to nothing.
 struct PaintCallosum {
   /// One sagittal slice of labels, or 0.
   Grid<const u8> parts;
   Affine to_slice;
   float half_width;
+  Grid<const float> scan;
+  float least_value;
   Grid<i32> labels;
   GYRUS_HD void operator()(int x, int y, int z) const {
     const i32 label = labels(x, y, z);
-    if (label != aseg::left_white && label != aseg::right_white && label != aseg::hypointensity) return;
+    const bool white = label == aseg::left_white || label == aseg::right_white || label == aseg::hypointensity;
+    const bool rim = label == 0 || label == aseg::left_cortex || label == aseg::right_cortex;
+    if (!white && !(rim && scan(x, y, z) >= least_value)) return;
     const Vec3 p = to_slice(voxel_centre(x, y, z));
     const u8 part = std::abs(p.x) < half_width ? parts.nearest({0, p.y, p.z}) : 0;
     if (part != 0) labels(x, y, z) = part;
