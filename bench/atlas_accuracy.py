@@ -1,9 +1,10 @@
-"""Measures the atlas tools alone, without the network or the surfaces.
+"""Measures the atlas tools, without the surfaces.
 
-    atlas_accuracy.py DATA WORK [--bin build/bin] [--only check|old|lesions|turned]
+    atlas_accuracy.py DATA WORK [--bin build/bin] [--cuda] [--only check|old|lesions|turned]
 
 check    Dice against FreeSurfer's aseg, from FreeSurfer's brain mask of each subject in DATA/check
-old      Dice on T1 images rendered from the three held-out label maps, which have the largest ventricles
+old      Dice on T1 images rendered from the three held-out label maps, which have the largest ventricles; by
+         the atlas alone, and fused with the network
 lesions  the volume recovered of lesions planted in the white matter of each check subject
 turned   how far mri_em_register's fit moves when a head is turned by 30 degrees and shifted by 40 mm
 """
@@ -45,13 +46,14 @@ def structure_dice(ours: np.ndarray, theirs: np.ndarray) -> dict[str, float]:
 
 
 class Bench:
-    def __init__(self, data: Path, work: Path, programs: Path) -> None:
+    def __init__(self, data: Path, work: Path, programs: Path, suffix: str) -> None:
+        self.suffix = suffix
         self.data, self.programs, self.mri = data, programs, work / "subject/mri"
         self.mri.mkdir(parents=True, exist_ok=True)
 
     def run(self, line: str) -> str:
         program, *words = line.split()
-        command = [self.programs / program, *words]
+        command = [self.programs / (program + self.suffix), *words]
         return subprocess.run(command, cwd=self.mri, check=True, stdout=subprocess.PIPE, text=True).stdout
 
     def save(self, image: np.ndarray, like: Path) -> None:
@@ -68,6 +70,14 @@ class Bench:
         self.run("mri_cc -sdir ../.. -aseg plain.mgh -norm norm.mgh -o aseg.mgh subject")
         return voxels(self.mri / "aseg.mgh").copy(), jacobian
 
+    def fused(self, head: np.ndarray, like: Path) -> np.ndarray:
+        """After `label`, whose morph it uses."""
+        self.save(head, like)
+        self.run("mri_em_register -skull in.mgh default head.xfm")
+        self.run("mri_net_label --confidence sure.mgh in.mgh head.xfm network.mgh")
+        self.run("mri_ca_label -prior 0.5 -align -fuse network.mgh sure.mgh norm.mgh fit.m3d default fused.mgh")
+        return voxels(self.mri / "fused.mgh")
+
     def check_folders(self) -> list[Path]:
         return sorted(self.data.glob("check/*/mri"))
 
@@ -83,8 +93,10 @@ class Bench:
             path = self.data / f"train/labels/training_seg_{number}.nii.gz"
             truth = make_atlas.from_label_map(make_atlas.voxels(path))
             mask = ndimage.binary_dilation((truth > 0) & (truth < make_atlas.OUTER_CSF), iterations=2)
-            ours, jacobian = self.label(make_atlas.rendered_t1(truth, int(number)) * mask, path)
+            head = make_atlas.rendered_t1(truth, int(number))
+            ours, jacobian = self.label(head * mask, path)
             yield f"map {number}: {summary(ours, truth)}, least Jacobian {jacobian}"
+            yield f"map {number} fused: {summary(self.fused(head, path), truth)}"
 
     def lesions(self) -> Iterator[str]:
         """Eight balls of 3 to 6 mm radius, as dark as grey matter, at random places in deep white matter."""
@@ -148,8 +160,9 @@ def main() -> None:
     parser.add_argument("work", type=Path)
     parser.add_argument("--bin", type=Path, default=Path("build/bin"))
     parser.add_argument("--only", choices=parts)
+    parser.add_argument("--cuda", action="store_true")
     options = parser.parse_args()
-    bench = Bench(options.data, options.work, options.bin.resolve())
+    bench = Bench(options.data, options.work, options.bin.resolve(), "_cuda" * options.cuda)
     for part in [options.only] if options.only else parts:
         for line in getattr(bench, part)():
             print(f"{part}, {line}", flush=True)

@@ -130,17 +130,17 @@ def nonlinear(fsaverage: Path, mri: Path, threads: int) -> None:
         overlap = np.mean(list(structure_dice(voxels(Path(carried)), voxels(mri / "aseg.mgz")).values()))
         print(f"| nonlinear | {name} | {time:.1f} | Dice {overlap:.3f} |", flush=True)
 
+    time = seconds(f"antsRegistrationSyNQuick.sh -d 3 -n {threads} -f brain.nii -m template.nii -o ants")
+    seconds(
+        "antsApplyTransforms -d 3 -i labels.nii -r brain.nii -n NearestNeighbor -t ants1Warp.nii.gz -t ants0GenericAffine.mat -o ants.nii"
+    )
+    report("ANTs", time, "ants.nii")
     time = seconds(
         "mri_em_register brain.nii default ours.lta", "mri_ca_register -T ours.lta brain.nii default ours.m3z"
     )
     save_node_labels(Path("ours.m3z"), "nodes.mgh")
     seconds("mri_vol2vol --m3z ours.m3z --inv-morph --nearest --mov brain.nii --targ nodes.mgh --o ours.nii")
     report("gyrus", time, "ours.nii")
-    time = seconds(f"antsRegistrationSyNQuick.sh -d 3 -n {threads} -f brain.nii -m template.nii -o ants")
-    seconds(
-        "antsApplyTransforms -d 3 -i labels.nii -r brain.nii -n NearestNeighbor -t ants1Warp.nii.gz -t ants0GenericAffine.mat -o ants.nii"
-    )
-    report("ANTs", time, "ants.nii")
 
 
 def main() -> None:
