@@ -3,7 +3,7 @@
     python bench/surface_tools.py SUBJECT [--gpu] [--runs 3] [--workbench] [--autoflatten]
 
 SUBJECT has mri/aseg.mgz, surf/?h.{white,pial}, surf/lh.smoothwm and surf/lh.full.patch.3d; it is copied, not changed.
---workbench needs wb_command (Debian's connectome-workbench). --autoflatten needs PyPI's autoflatten and most of an hour.
+--workbench needs wb_command (Debian's connectome-workbench); --autoflatten needs that PyPI package, and an hour.
 Each peer runs once. "CPU s" is user plus system time, which other load on the machine hardly changes.
 """
 
@@ -79,7 +79,7 @@ def time_peers(arguments: argparse.Namespace, folder: Path) -> dict[str, tuple[s
     if arguments.workbench:
         convert_for_workbench(folder)
         inflate = "wb_command -surface-generate-inflated lh.smoothwm.surf.gii a.surf.gii b.surf.gii".split()
-        # Workbench's help advises 2.5 for a mesh of 164,000 vertices.
+        # Workbench's help advises 2.5 for a mesh of 150,000 vertices.
         peers["inflate"] = ("wb_command", timed([[*inflate, "-iterations-scale", "2.5"]], folder))
         distance = "wb_command -create-signed-distance-volume {}.surf.gii grid.nii d.nii -exact-limit 3 -approx-limit 3"
         distances = ("wb_command", timed([distance.format(name).split() for name in SURFACES], folder))

@@ -59,7 +59,7 @@ void run(const Arguments& arguments, const Context& context) {
                               std::accumulate(areas.begin(), areas.end(), 0.), areas.size());
   for (auto name = arguments.positionals().begin() + 2; name != arguments.positionals().end(); ++name) {
     const auto values = read_vertex_values(context.files, hemisphere_path(folder, hemisphere, *name), areas.size());
-    report += describe("Raw", hemisphere + "." + *name, values, areas, arguments.has("-m"));
+    report += describe("Raw", format("{}.{}", hemisphere, *name), values, areas, arguments.has("-m"));
   }
   if (arguments.has("-G")) {
     const Curvatures curvatures = fit_curvatures(mesh, points);
@@ -69,7 +69,7 @@ void run(const Arguments& arguments, const Context& context) {
     for (const DerivedMap& map : derived_maps) {
       std::vector<float> values(areas.size());
       std::ranges::transform(principal, values.begin(), map.of);
-      report += describe(map.name, hemisphere + "." + surface_name, values, areas, arguments.has("-m"));
+      report += describe(map.name, format("{}.{}", hemisphere, surface_name), values, areas, arguments.has("-m"));
       if (arguments.has("--writeCurvatureFiles"))
         write_vertex_values(context.files, format("{}.{}.crv", path, map.name), values, surface.faces.size());
     }

@@ -51,7 +51,7 @@ FlatMap flatten(Device& device, std::span<const Int3> faces, std::span<const Vec
                            .outside = static_cast<int>(outside - closed.rings.begin()),
                            .elasticity = 0.002F,
                            .softness = 0.03F,
-                           .effort = 2.5F};
+                           .effort = 3.5F};
   const Embedding embedding = embed(device, std::move(closed), task);
 
   std::vector<bool> used(count);

@@ -24,10 +24,10 @@ struct WarpRound {
 };
 
 constexpr std::array<WarpRound, 4> rounds{{
-    {3, 8, 1, 0, 0.3F, 60},
-    {4, 4, 1, 0, 0.3F, 80},
-    {5, 2, 1, 0.3F, 0.3F, 80},
-    {6, 1.5F, 1, 0.5F, 0.3F, 40},
+    {3, 8, 1, 0, 0.35F, 60},
+    {4, 4, 1, 0, 0.35F, 80},
+    {5, 2, 1, 0.3F, 0.35F, 80},
+    {6, 1.5F, 1, 0.5F, 0.35F, 40},
 }};
 
 /// The atlas's icosphere, with the means to blur maps on it and to read them anywhere.
@@ -122,16 +122,19 @@ class WarpedIcosphere {
   View<const Vec3> points() const { return state_.points; }
 
   void warp(const WarpRound& round, const std::array<FoldingChannel, 2>& channels) {
-    constexpr float momentum = 0.8F;
+    constexpr float momentum = 0.8F, own_slope_share = 0.7F;
     refine_to(round.order);
     const int count = icosphere_vertex_count(order_);
     std::vector<int> vertices(count);
     std::iota(vertices.begin(), vertices.end(), 0);
     const ElasticMesh mesh(device(), colour_fans(close_surface(faces_, count).rings, vertices), grid_.points, 0);
+    const Mesh level({device(), faces_}, count);
     fill(state_.velocities, {});
     const float damping = 0.2F / square(round.blur_mm + 4);
     const auto sweep = device().record([&] {
-      launch(device(), count, PullToFolding{channels, damping, state_.points, state_.pulls});
+      launch(
+          device(), count,
+          PullToFolding{channels, level.faces, level.faces_at, own_slope_share, damping, state_.points, state_.pulls});
       mesh.relax(state_, round.elasticity, momentum);
     });
     for (int done = 0; done < round.sweeps; ++done) sweep();

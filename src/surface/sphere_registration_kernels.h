@@ -132,21 +132,45 @@ struct FoldingChannel {
   float weight;
 };
 
-/// The Gauss-Newton pull of the squared differences from the target.
+/// The Gauss-Newton pull of the squared differences from the target. The target's slope alone would lower them as
+/// summed over the hemisphere, and the warped map's as summed over the atlas; a blend serves both.
 struct PullToFolding {
   std::array<FoldingChannel, 2> channels;
+  View<const Int3> faces;
+  ListsView faces_at;
+  float own_slope_share;
   /// Keeps steps within the range where the maps are nearly linear.
   float damping;
   View<const Vec3> points;
   View<Pull> pulls;
   GYRUS_HD void operator()(int vertex) const {
+    const std::array<Vec3, 2> own_slopes = warped_slopes(vertex);
     Pull pull{{}, damping};
-    for (const FoldingChannel& channel : channels) {
+    for (int k = 0; k < 2; ++k) {
+      const FoldingChannel& channel = channels[k];
       const LinearPiece piece = channel.target.near(points[vertex]);
-      pull.gradient += piece.gradient * (channel.weight * (piece.at(points[vertex]) - channel.moving[vertex]));
-      pull.stiffness += channel.weight * length_squared(piece.gradient);
+      const Vec3 slope = piece.gradient + (own_slopes[k] - piece.gradient) * own_slope_share;
+      pull.gradient += slope * (channel.weight * (piece.at(points[vertex]) - channel.moving[vertex]));
+      pull.stiffness += channel.weight * length_squared(slope);
     }
     pulls[vertex] = pull;
+  }
+
+  /// The mean gradients over the vertex's faces.
+  GYRUS_HD std::array<Vec3, 2> warped_slopes(int vertex) const {
+    std::array<Vec3, 2> along{};
+    Vec3 normal;
+    for (const int face : faces_at[vertex]) {
+      const auto [a, b, c] = faces[face];
+      const Vec3 ab = points[b] - points[a], ac = points[c] - points[a];
+      normal += cross(ab, ac);
+      for (int k = 0; k < 2; ++k) {
+        const View<const float> values = channels[k].moving;
+        along[k] += ab * (values[c] - values[a]) - ac * (values[b] - values[a]);
+      }
+    }
+    normal *= 1 / length_squared(normal);
+    return {cross(normal, along[0]), cross(normal, along[1])};
   }
 };
 GYRUS_KERNEL(PullToFolding);
