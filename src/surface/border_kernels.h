@@ -31,6 +31,15 @@ struct Profile1d {
   GYRUS_HD static float offset_mm(float position) { return (position - at_vertex) * step_mm; }
   GYRUS_HD static float position_of(float offset_mm) { return offset_mm / step_mm + at_vertex; }
 
+  /// Where it first falls below `level`, from sample `from` on; far past the end if it does not.
+  GYRUS_HD float first_below(float level, int from) const {
+    for (int k = from; k + 1 < count; ++k) {
+      if (values[k] >= level && values[k + 1] < level)
+        return static_cast<float>(k) + (values[k] - level) / (values[k] - values[k + 1]);
+    }
+    return 2 * count;
+  }
+
   /// Where it falls through `level`, closest to `near` and within `reach` samples of it; otherwise `near`.
   GYRUS_HD float fall_through(float level, float near, float reach) const {
     float best = near;
@@ -120,14 +129,21 @@ struct FindWhiteBorders {
     for (float& value : profile.values) value = std::max(value, levels.between(-0.02F));
     const auto fall = [&](int k) { return profile[k - 1] - profile[k + 1]; };
     float best_score = 0;
-    borders[v] = weighted_border(0, levels.between(0.5F), 0.01F);
+    // Myelinated cortex is nearly as bright as white matter, and its own outer edge must not pass for the border.
+    // So the border lies at least 1 mm inside that edge; where no fall shows there, it is guessed at 1.8 mm.
+    const float outer_edge = profiles[v].first_below(levels.between(-0.4F), Profile1d::at_vertex - 1);
+    const float outermost = outer_edge - 1 / Profile1d::step_mm;
+    const float guess = outer_edge - 1.8F / Profile1d::step_mm;
+    borders[v] = guess < Profile1d::at_vertex && profile.at(guess) > levels.between(0.5F)
+                     ? weighted_border(Profile1d::offset_mm(guess), profile.at(guess), 0.3F)
+                     : weighted_border(0, levels.between(0.5F), 0.01F);
     for (int k = 2; k + 2 < Profile1d::count; ++k) {
       if (fall(k) <= 0 || fall(k) < fall(k - 1) || fall(k) < fall(k + 1)) continue;
       const float position = static_cast<float>(k) + peak_offset(fall(k - 1), fall(k), fall(k + 1));
       const float level = profile.at(position);
       const float offset = Profile1d::offset_mm(position);
       const float score = fall(k) / (1 + square(offset / reach_mm));
-      if (level < levels.between(0.25F) || score <= best_score) continue;
+      if (level < levels.between(0.24F) || position > outermost || score <= best_score) continue;
       best_score = score;
       borders[v] = weighted_border(offset, level, std::min(1.F, score / (0.3F * levels.contrast())));
     }
@@ -174,10 +190,10 @@ struct AimAtPialBorders {
     const float grey =
         std::clamp(levels.grey + 0.3F * (inside - levels.grey),
                    std::max(levels.between(-0.4F), (levels.grey + levels.fluid) / 2), levels.between(0.1F));
-    const float floor = std::max(profile[bottom], levels.fluid);
+    const float floor = std::max(profile[bottom], 0.6F * levels.fluid);
     // Blur makes a narrow gap shallow, so a valley's depth tells its width.
     const float openness = std::clamp((grey - floor) / (grey - levels.fluid), 0.F, 1.F);
-    const float level = floor + (grey - floor) * std::min(0.53F, 0.9F * openness * std::sqrt(openness));
+    const float level = floor + (grey - floor) * std::min(0.55F, 0.95F * openness * std::sqrt(openness));
 
     int k = bottom;
     while (k > first && profile[k - 1] < level) --k;

@@ -77,6 +77,22 @@ TEST(Placement, ThicknessBiasIsUnderATenthOfAMillimetre) {
   }
 }
 
+TEST(Placement, TheEdgeOfBrightCortexIsNotTakenForTheWhiteBorder) {
+  const FoldedCortex phantom{.gap = 3, .noise = 1, .grey = 100};
+  const Image<float> brain = phantom.scan(cpu());
+  const Surface start = tessellate(threshold(brain, 90), brain.geometry.voxel_to_surface(), Contacts::parted);
+  const Mesh mesh(cpu(), start);
+  Buffer<Vec3> white(cpu(), start.vertices);
+  smooth_without_crossing(mesh, white, 3);
+  const auto mean_height = [&] { return mean_of(white.download(), [&](Vec3 p) { return phantom.height(p); }); };
+  EXPECT_GT(mean_height(), 1.5);
+  const Image<u8> no_white;
+  const Image<i32> no_labels;
+  const PlacementScan scan{brain, {.white = 110, .grey = 80, .fluid = 30}, no_white, no_labels};
+  place_white(mesh, white, filled<u8>(cpu(), white.size(), 1), scan, WhiteStart::rough);
+  EXPECT_NEAR(mean_height(), 0, 0.6);
+}
+
 TEST(Placement, DuraStaysOutside) {
   const FoldedCortex phantom{.with_dura = true};
   on_every_back_end({.absolute = 0.01}, [&](Device& device) {
