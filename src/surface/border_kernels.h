@@ -82,7 +82,7 @@ struct PreparePialImage {
   View<float> image;
   GYRUS_HD void operator()(int i) const {
     // The labels are rough, so the cortex may reach a little past them, and further into what has no label.
-    const float allowed = part_of(labels[i]) == CerebralPart::none ? 2 : 0.3F;
+    const float allowed = part_of(labels[i]) == CerebralPart::none ? 1.5F : 0.2F;
     const float foreign = std::clamp(to_cerebrum[i] - allowed, 0.F, 1.F);
     if (image[i] > levels.fluid) image[i] += (levels.fluid - image[i]) * foreign;
   }
@@ -193,13 +193,13 @@ struct AimAtPialBorders {
     const float floor = std::max(profile[bottom], 0.6F * levels.fluid);
     // Blur makes a narrow gap shallow, so a valley's depth tells its width.
     const float openness = std::clamp((grey - floor) / (grey - levels.fluid), 0.F, 1.F);
-    const float level = floor + (grey - floor) * std::min(0.55F, 0.95F * openness * std::sqrt(openness));
+    const float level = floor + (grey - floor) * std::min(0.53F, openness * std::sqrt(openness));
 
     int k = bottom;
     while (k > first && profile[k - 1] < level) --k;
     float edge = static_cast<float>(k);
     if (k > first && openness > 0) edge -= (level - profile[k]) / std::max(profile[k - 1] - profile[k], 1e-3F);
-    const float border = valley + (edge - valley) * std::min(1.F, openness / 0.3F);
+    const float border = valley + (edge - valley) * std::min(1.F, openness / 0.2F);
     offsets[v] = std::min(Profile1d::offset_mm(border), most_depths[v] - depths[v]);
   }
 
