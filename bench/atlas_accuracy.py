@@ -32,11 +32,11 @@ CALLOSUM = range(251, 256)
 
 
 def voxels(path: Path) -> np.ndarray:
-    return np.asarray(nib.load(path).dataobj)
+    return np.asarray(make_atlas.load(path).dataobj)
 
 
 def dice(a: np.ndarray, b: np.ndarray) -> float:
-    return 2 * np.count_nonzero(a & b) / max(np.count_nonzero(a) + np.count_nonzero(b), 1)
+    return 2 * int((a & b).sum()) / max(int(a.sum() + b.sum()), 1)
 
 
 def structure_dice(ours: np.ndarray, theirs: np.ndarray) -> dict[str, float]:
@@ -53,11 +53,11 @@ class Bench:
 
     def run(self, line: str) -> str:
         program, *words = line.split()
-        command = [self.programs / (program + self.suffix), *words]
+        command = [str(self.programs / (program + self.suffix)), *words]
         return subprocess.run(command, cwd=self.mri, check=True, stdout=subprocess.PIPE, text=True).stdout
 
     def save(self, image: np.ndarray, like: Path) -> None:
-        nib.MGHImage(image.round().clip(0, 255).astype(np.uint8), nib.load(like).affine).to_filename(
+        nib.MGHImage(image.round().clip(0, 255).astype(np.uint8), make_atlas.load(like).affine).to_filename(
             self.mri / "in.mgh"
         )
 
@@ -115,7 +115,7 @@ class Bench:
                 brain + share * (np.median(brain[aseg == 3]) - np.median(brain[white])), mri / "aseg.mgz"
             )
             found = np.count_nonzero((ours == 77) & (share > 0.01))
-            yield f"{mri.parent.name}: planted {planted.sum()} mm3, found {found} ({100 * (found / planted.sum() - 1):+.0f} %)"
+            yield f"{mri.parent.name}: planted {planted.sum()} mm3, found {found} ({found / planted.sum() - 1:+.0%})"
 
     def turned(self) -> Iterator[str]:
         random = np.random.default_rng(0)
@@ -127,7 +127,7 @@ class Bench:
         def fit(image: np.ndarray, like: Path) -> np.ndarray:
             self.save(image, like)
             self.run("mri_em_register -skull in.mgh default fit.xfm")
-            return make_atlas.read_xfm(self.mri / "fit.xfm") @ nib.load(like).affine
+            return make_atlas.read_xfm(self.mri / "fit.xfm") @ make_atlas.load(like).affine
 
         for path in [
             *sorted(self.data.glob("train/aomic/*/mri/orig.mgz")),

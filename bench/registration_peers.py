@@ -20,7 +20,7 @@ from pathlib import Path
 
 import nibabel as nib
 import numpy as np
-from atlas_accuracy import structure_dice, voxels
+from atlas_accuracy import make_atlas, structure_dice, voxels
 from recon_all import BIN
 from scipy import io, ndimage
 from scipy.spatial.transform import Rotation
@@ -73,7 +73,7 @@ def our_result() -> np.ndarray:
 
 
 def linear(kind: str, mri: Path, threads: int) -> None:
-    head = nib.load(mri / "T1.mgz")
+    head = make_atlas.load(mri / "T1.mgz")
     brain = nib.affines.apply_affine(head.affine, np.argwhere(voxels(mri / "aseg.mgz") > 0)[::100])
     matrix = Rotation.from_rotvec(np.radians([8, -5, 6])).as_matrix()
     if kind == "affine":
@@ -124,7 +124,7 @@ def nonlinear(fsaverage: Path, mri: Path, threads: int) -> None:
         (fsaverage / "brain.mgz", "template"),
         (fsaverage / "aseg.mgz", "labels"),
     ):
-        nib.Nifti1Image(voxels(source).astype(np.float32), nib.load(source).affine).to_filename(f"{name}.nii")
+        nib.Nifti1Image(voxels(source).astype(np.float32), make_atlas.load(source).affine).to_filename(f"{name}.nii")
 
     def report(name: str, time: float, carried: str) -> None:
         overlap = np.mean(list(structure_dice(voxels(Path(carried)), voxels(mri / "aseg.mgz")).values()))
@@ -132,7 +132,8 @@ def nonlinear(fsaverage: Path, mri: Path, threads: int) -> None:
 
     time = seconds(f"antsRegistrationSyNQuick.sh -d 3 -n {threads} -f brain.nii -m template.nii -o ants")
     seconds(
-        "antsApplyTransforms -d 3 -i labels.nii -r brain.nii -n NearestNeighbor -t ants1Warp.nii.gz -t ants0GenericAffine.mat -o ants.nii"
+        "antsApplyTransforms -d 3 -i labels.nii -r brain.nii -n NearestNeighbor "
+        "-t ants1Warp.nii.gz -t ants0GenericAffine.mat -o ants.nii"
     )
     report("ANTs", time, "ants.nii")
     time = seconds(

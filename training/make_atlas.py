@@ -11,9 +11,11 @@ come from the two real scans; those of the head and of lesions also from T1 imag
 import argparse
 import subprocess
 from pathlib import Path
+from typing import cast
 
 import nibabel as nib
 import numpy as np
+from nibabel.spatialimages import SpatialImage
 from scipy import ndimage
 
 HELD_OUT = ("05", "16", "18")  # the largest ventricles: kept for bench/atlas_accuracy.py
@@ -132,13 +134,17 @@ def rendered_t1(labels: np.ndarray, seed: int) -> np.ndarray:
     return np.abs(ndimage.gaussian_filter(painted(labels, TYPICAL_T1), 0.65) + 4 * noise * (labels > 0))
 
 
+def load(path: Path) -> SpatialImage:
+    return cast(SpatialImage, nib.load(path))
+
+
 def voxels(path: Path) -> np.ndarray:
-    return np.asarray(nib.load(path).dataobj).astype(np.int16)
+    return np.asarray(load(path).dataobj).astype(np.int16)
 
 
 def write_subject(folder: Path, like: Path, labels: np.ndarray, t1: np.ndarray) -> None:
     (folder / "mri/transforms").mkdir(parents=True, exist_ok=True)
-    affine = nib.load(like).affine
+    affine = load(like).affine
     volumes = {
         "seg": np.where(labels < 500, labels, 0).astype(np.int16),
         "code": painted(labels, CODE).astype(np.uint8),

@@ -12,6 +12,8 @@ namespace {
 
 /// Sweeps end once they change fewer than this share of the voxels.
 constexpr double settled_share = 2e-4;
+/// A smaller piece of cortex is not part of the sheet.
+constexpr double least_cortex_mm3 = 3000;
 /// The power to which the odds of a second opinion are raised.
 constexpr float opinion_weight = 1.2F;
 
@@ -27,6 +29,7 @@ std::vector<StructureRole> structure_roles(const Atlas& atlas) {
     const int left = aseg::sideless(label);
     const auto on_this_side = [&](int other) { return index_of(label == left ? other : aseg::mirrored(other)); };
     StructureRole role{.shown_label = aseg::is_brain(label) ? label : 0,
+                       .is_cortex = left == aseg::left_cortex,
                        .compact = is_compact(label),
                        .mean = level,
                        .deviation = 0.12F * atlas.white_level};
@@ -106,15 +109,17 @@ void grow_ventricles(const Image<float>& scan, View<const StructureRole> roles, 
 Image<i32> labels_without_islands(const Image<u8>& chosen, const Image<Candidates>& candidates,
                                   View<const StructureRole> roles) {
   Device& device = chosen.device();
-  Image<u8> compact(device, chosen.geometry);
-  launch(device, chosen.count(), KeepNucleiAndLesions{roles, chosen, compact});
-  const Image<i32> pieces = connected_components(compact);
+  const int least_sheet = static_cast<int>(least_cortex_mm3 / chosen.geometry.voxel_volume());
+  Image<u8> judged(device, chosen.geometry);
+  launch(device, chosen.count(), KeepJudgedStructures{roles, chosen, judged});
+  const Image<i32> pieces = connected_components(judged);
   const Buffer<i32> sizes = component_sizes(pieces);
   Buffer<i32> largest = filled<i32>(device, roles.size());
   Buffer<i32> cortex_contact = filled<i32>(device, chosen.count());
-  launch(device, chosen.count(), MeasurePieces{roles, chosen, pieces, sizes, largest, cortex_contact});
+  launch(device, chosen.count(), MeasurePieces{roles, chosen, pieces, sizes, least_sheet, largest, cortex_contact});
   Image<i32> labels(device, chosen.geometry);
-  launch(device, chosen.count(), ShowLabels{roles, candidates, chosen, pieces, sizes, largest, cortex_contact, labels});
+  launch(device, chosen.count(),
+         ShowLabels{roles, candidates, chosen, pieces, sizes, largest, cortex_contact, least_sheet, labels});
   return labels;
 }
 

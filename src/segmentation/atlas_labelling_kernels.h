@@ -22,6 +22,7 @@ struct StructureRole {
   u8 ventricle = 0;
   /// For a hypointensity: its side's cortex, or 0.
   u8 cortex = 0;
+  bool is_cortex = false;
   /// Compact structures have one piece; their stray islands go to the runner-up.
   bool compact = false;
   /// For a voxel at which the atlas does not expect it.
@@ -204,22 +205,25 @@ struct GrowVentricles {
 };
 GYRUS_KERNEL(GrowVentricles);
 
-struct KeepNucleiAndLesions {
+/// The structures whose pieces are judged by their size or their neighbours.
+struct KeepJudgedStructures {
   View<const StructureRole> roles;
   View<const u8> chosen;
-  View<u8> compact;
+  View<u8> judged;
   GYRUS_HD void operator()(int i) const {
-    compact[i] = roles[chosen[i]].compact || roles[chosen[i]].cortex != 0 ? chosen[i] : 0;
+    const StructureRole& role = roles[chosen[i]];
+    judged[i] = role.compact || role.is_cortex || role.cortex != 0 ? chosen[i] : 0;
   }
 };
-GYRUS_KERNEL(KeepNucleiAndLesions);
+GYRUS_KERNEL(KeepJudgedStructures);
 
 /// Finds each structure's largest piece, and for each lesion how far cortex outweighs the rest of what it touches.
 struct MeasurePieces {
-  static constexpr int cortex_weight = 8;
+  static constexpr int cortex_weight = 5;
   View<const StructureRole> roles;
   Grid<const u8> chosen;
   View<const i32> pieces, sizes;
+  int least_sheet;
   View<i32> largest, cortex_contact;
 
   GYRUS_HD void operator()(int i) const {
@@ -229,26 +233,38 @@ struct MeasurePieces {
     if (cortex == 0) return;
     int contact = 0;
     for (int k = 0; k < 6; ++k) {
-      const u8 other = chosen.at_or(chosen.position(i) + face_step(k));
-      contact += other == cortex ? cortex_weight : (other == chosen[i] ? 0 : -1);
+      const Int3 beside = chosen.position(i) + face_step(k);
+      const u8 other = chosen.at_or(beside);
+      if (other == cortex && sizes[pieces[chosen.index(beside)]] >= least_sheet) {
+        contact += cortex_weight;
+      } else if (other != chosen[i]) {
+        --contact;
+      }
     }
     atomic_add(cortex_contact[pieces[i]], contact);
   }
 };
 GYRUS_KERNEL(MeasurePieces);
 
-/// A lesion that hangs on the cortex is the bottom of a sulcus deeper than the atlas's.
+/// A lesion that hangs on the cortex is the bottom of a sulcus deeper than the atlas's. A speck of cortex that
+/// hangs on nothing, where a lesion may be, is one.
 struct ShowLabels {
   View<const StructureRole> roles;
   View<const Candidates> candidates;
   View<const u8> chosen;
   View<const i32> pieces, sizes, largest, cortex_contact;
+  int least_sheet;
   View<i32> labels;
 
   GYRUS_HD void operator()(int i) const {
     u8 structure = chosen[i];
     if (roles[structure].cortex != 0) {
       if (cortex_contact[pieces[i]] > 0) structure = roles[structure].cortex;
+    } else if (roles[structure].is_cortex && sizes[pieces[i]] < least_sheet) {
+      for (int rank = 0; rank < Candidates::most; ++rank) {
+        const u8 other = candidates[i].structure[rank];
+        if (candidates[i].score[rank] > Candidates::none && roles[other].cortex == chosen[i]) structure = other;
+      }
     } else if (roles[structure].compact && 5 * sizes[pieces[i]] < largest[structure]) {
       const int other = candidates[i].structure[0] == structure ? 1 : 0;
       if (candidates[i].score[other] > Candidates::none) structure = candidates[i].structure[other];

@@ -1,4 +1,4 @@
-"""The atlas and registration commands, on FreeSurfer's command lines. Files are parsed here from their specification."""
+"""The atlas and registration commands, on FreeSurfer's command lines. Files are parsed from their specification."""
 
 import gzip
 import struct
@@ -268,7 +268,8 @@ def test_robust_tools_write_their_images_in_the_right_spaces(run, tmp_path, subj
     run(
         "mri_robust_register",
         *"-mov nu.mgz --dst still.mgz --lta x.lta --sat 4.685 --iscale --mapmov mapped.mgz --mapmovhdr header.mgz "
-        "--weights w.mgz --halfmov hm.mgz --halfdst hd.mgz --halfweights hw.mgz --halfmovlta hm.lta --halfdstlta hd.lta".split(),
+        "--weights w.mgz --halfmov hm.mgz --halfdst hd.mgz --halfweights hw.mgz "
+        "--halfmovlta hm.lta --halfdstlta hd.lta".split(),
     )
     found = lta(tmp_path / "x.lta")[1]
     assert gap(found, MOTION) < 0.5
