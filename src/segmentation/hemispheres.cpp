@@ -38,7 +38,8 @@ Image<u8> edit_white_with_labels(const Image<u8>& white, const Image<float>& bra
   Image<u8> edited = crop(white, box);
   const Image<float> image = crop(brain, box);
   Image<u8> parts(device, edited.geometry);
-  launch(device, parts.count(), ClassifyCerebralParts{crop(labels, box), parts});
+  const Image<i32> cropped = crop(labels, box);
+  launch(device, parts.count(), ClassifyCerebralParts{cropped, parts});
 
   const Mask labelled_white =
       either(parts_between(parts, Part::white, Part::white), parts_between(parts, Part::lesion, Part::callosum));
@@ -49,6 +50,8 @@ Image<u8> edit_white_with_labels(const Image<u8>& white, const Image<float>& bra
                              distance_to(parts_between(parts, Part::cortex, Part::cortex), 2), distance_to(deep, 3),
                              distance_to(inverted(either(labelled_white, deep)), 3), (levels.white + levels.grey) / 2,
                              levels.white - levels.grey, edited});
+  const Affine to_voxels = cropped.geometry.voxel_to_scanner().inverse().as<float>();
+  launch(device, cropped.size(), LineHippocampus{cropped, to_voxels.x, to_voxels.z, edited});
   return resample_nearest(edited, white.geometry);
 }
 

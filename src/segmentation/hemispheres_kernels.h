@@ -63,6 +63,34 @@ struct EditWhiteWithLabels {
 };
 GYRUS_KERNEL(EditWhiteWithLabels);
 
+/// White matter parts the hippocampus and the temporal horn from the cortex beside and below them, but is often too
+/// thin to show. Without it the parahippocampal gyrus comes loose. At the medial edge the two do run into each other.
+struct LineHippocampus {
+  Grid<const i32> labels;
+  /// One millimetre, in voxels.
+  Vec3 rightward, upward;
+  Grid<u8> white;
+
+  GYRUS_HD void operator()(int x, int y, int z) const {
+    const int label = labels(x, y, z);
+    if (white(x, y, z) != 0 || (part_of(label) != CerebralPart::white && part_of(label) != CerebralPart::cortex))
+      return;
+    bool touches = false;
+    for (int k = 0; k < 6; ++k) touches = touches || is_lined(labels.at_or(Int3{x, y, z} + face_step(k)));
+    if (!touches) return;
+    const Vec3 medial = rightward * static_cast<float>(-side_of(label));
+    bool is_lateral = part_of(label) == CerebralPart::white;
+    for (int k = 1; k <= 7; ++k) {
+      const Vec3 step = medial * static_cast<float>(std::min(k, 5)) + upward * static_cast<float>(std::max(k - 5, 0));
+      is_lateral = is_lateral || is_lined(labels.nearest(voxel_centre(x, y, z) + step));
+    }
+    if (is_lateral) white(x, y, z) = filled_from_labels;
+  }
+
+  GYRUS_HD static bool is_lined(int label) { return label == 17 || label == 53 || label == 5 || label == 44; }
+};
+GYRUS_KERNEL(LineHippocampus);
+
 struct CopyHandEdits {
   View<const u8> edited;
   View<u8> white;

@@ -89,6 +89,22 @@ TEST(WhiteMatter, EachHemisphereIsFilledAndTheStemIsCut) {
   });
 }
 
+TEST(WhiteMatter, TheHippocampusIsLinedOnAllButItsMedialSide) {
+  // On this grid x runs to the left and y downward.
+  const Geometry grid = grid_of({24, 16, 5});
+  const Image<i32> labels = paint<i32>(cpu(), grid, [](Int3 v) {
+    if (v.y < 4) return 2;
+    return v.x >= 6 && v.x < 18 && v.y < 9 ? 17 : 3;
+  });
+  const Image<float> brain = paint<float>(cpu(), grid, [](Int3 v) { return v.y < 4 ? 110 : 70; });
+  const Image<u8> white = edit_white_with_labels(Image<u8>(cpu(), grid, 0), brain, labels);
+  EXPECT_EQ(value_at(white, {18, 6, 2}), 250);
+  EXPECT_EQ(value_at(white, {14, 9, 2}), 250);
+  EXPECT_EQ(value_at(white, {19, 6, 2}), 0);
+  EXPECT_EQ(value_at(white, {5, 6, 2}), 0);
+  EXPECT_EQ(value_at(white, {7, 9, 2}), 0);
+}
+
 TEST(WhiteMatter, AScanWithoutTwoTissuesIsRefused) {
   EXPECT_THROW(tissue_levels(Image<float>(cpu(), grid_of({8, 8, 8}), 200)), Error);
 }
