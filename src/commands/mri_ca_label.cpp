@@ -2,6 +2,7 @@
 
 #include "cli/atlas_inputs.h"
 #include "io/label_intensities_file.h"
+#include "io/transform_file.h"
 #include "io/volume_file.h"
 #include "segmentation/atlas_labelling.h"
 #include "volume/mask.h"
@@ -9,6 +10,8 @@
 
 namespace gyrus::commands {
 namespace {
+
+constexpr float trust_in_earlier_labels = 0.8F;
 
 std::vector<LabelIntensity> mean_intensities(const Context& context, const std::vector<std::string>& paths) {
   std::map<int, std::vector<LabelIntensity>> by_label;
@@ -35,7 +38,14 @@ SecondOpinion second_opinion(const Arguments& arguments, const Context& context,
     return {labels_in(*path),
             resample_nearest(to_image<float>(device, read_scan(context, arguments.required("-fuse", 1))), grid)};
   }
-  if (const auto path = arguments.text("-r")) return {labels_in(*path), Image<float>(device, grid, 0.8F)};
+  if (const auto path = arguments.text("-r"))
+    return {labels_in(*path), Image<float>(device, grid, trust_in_earlier_labels)};
+  if (const auto path = arguments.text("-l")) {
+    const Image<i32> labels = to_image<i32>(device, read_scan(context, *path));
+    const Affined to_scan =
+        read_transform(context.files, arguments.required("-l", 1)).voxel_matrix(labels.geometry, grid);
+    return {resample_nearest(labels, grid, to_scan.inverse()), Image<float>(device, grid, trust_in_earlier_labels)};
+  }
   return {};
 }
 
@@ -45,7 +55,9 @@ void run(const Arguments& arguments, const Context& context) {
       .neighbour_weight = arguments.has("-nogibbs") ? 0 : static_cast<float>(arguments.number_in("-prior", 1, 0, 100)),
       .most_sweeps = arguments.integer_in("-n", 200, 0, 10000),
       .seek_lesions = arguments.has("-wmsa"),
-      .big_ventricles = arguments.position("-bigventricles") > arguments.position("-nobigventricles")};
+      .big_ventricles = arguments.position("-bigventricles") > arguments.position("-nobigventricles"),
+      .unlikely_below = static_cast<float>(arguments.number("-relabel_unlikely", 1).value_or(0)),
+      .unlikely_window = arguments.integer_in("-relabel_unlikely", 9, 1, 31)};
   AtlasParts parts = atlas_parts(arguments);
   parts.hypointensities = !arguments.has("-nowmsa");
   const Volume input = read_scan(context, input_path);
@@ -68,6 +80,7 @@ void run(const Arguments& arguments, const Context& context) {
   Labelling result =
       label_by_atlas(scan, atlas, transform.to_atlas(device, scan.geometry, gca.geometry), model, settings,
                      second_opinion(arguments, context, scan.geometry), arguments.has("-write_probs"));
+  if (arguments.has("-insert-wm-bet-putctx")) result.labels = with_putamen_parted_from_cortex(result.labels);
   if (const auto path = arguments.text("-m"))
     result.labels = masked(result.labels, read_mask(context, *path, scan.geometry, 1e-6F));
   Volume output = to_volume(result.labels, VoxelType::int32, input.scan);
@@ -92,9 +105,8 @@ Command mri_ca_label() {
       .name = "mri_ca_label",
       .about =
           "Labels the structures of a skull-stripped scan from a registered atlas.\n\n"
-          "TRANSFORM is an M3Z, an LTA or the word none. ATLAS is a GCA file or the word default. Stray islands "
-          "are always relabelled, and fluid that touches a ventricle joins it, so FreeSurfer's switches for "
-          "its own such passes change nothing.",
+          "TRANSFORM is an M3Z, an LTA or the word none. ATLAS is a GCA file or the word default. Fluid that touches a "
+          "ventricle always joins it, so -vent-fix has nothing to add.",
       .syntax = {.positionals = "IN TRANSFORM ATLAS OUT",
                  .options = with_atlas_options({
                      flag("-align", "Adapt each structure's intensity, not just the contrast, and write the result"),
@@ -114,11 +126,16 @@ Command mri_ca_label() {
                      option("-m", "FILE", "Zero the result where this volume is 0"),
                      option("-write_probs", "PREFIX",
                             "Write PREFIX.mgz: the three best labels, each followed by its probability"),
-                     refused("-l", "longitudinal time points are not supported"),
+                     option("-l", "LABELS LTA", "As -r, with the transform from that segmentation to the scan"),
+                     option(
+                         "-relabel_unlikely", "WINDOW P",
+                         "Labels less probable than P are chosen again, by the labels in a window of so many voxels"),
+                     option("-insert-wm-bet-putctx", "N",
+                            "Put white matter between putamen and cortex, along their whole contact whatever N"),
                      refused("-cblum-from-seg", "give that segmentation to -r"),
-                     no_effect("-relabel_unlikely", "WINDOW PRIOR"),
+
                      no_effect("-vent-fix", "N M K"),
-                     no_effect("-insert-wm-bet-putctx", "N"),
+
                      no_effect("-aseg|-a", "WORD"),
                  }),
                  .ignore_case = true},

@@ -1,4 +1,5 @@
 #include "cli/atlas_inputs.h"
+#include "io/control_points.h"
 #include "io/label_intensities_file.h"
 #include "io/morph_file.h"
 #include "io/path.h"
@@ -42,6 +43,11 @@ void run(const Arguments& arguments, const Context& context) {
   Image<float> scan = to_image<float>(context.device(), input);
   if (const auto path = arguments.text("-mask")) scan = masked(scan, read_mask(context, *path, scan.geometry, 5));
   const Atlas atlas = prepare_atlas(context.device(), gca, atlas_parts(arguments));
+  if (const auto path = arguments.text("-twm")) {
+    for (const Int3 point : read_control_points(context.files, *path, scan.geometry)) {
+      if (scan.grid().contains(point)) scan.voxels.upload({&atlas.white_level, 1}, scan.grid().index(point));
+    }
+  }
   WarpFit fit = about(input_path, [&] { return fit_warp_to_atlas(scan, atlas, start, settings); });
   fit.morph.image_file = input_path;
   fit.morph.atlas_file = atlas_path(arguments.positional(1));
@@ -75,7 +81,7 @@ Command mri_ca_register() {
                                 "Only invert this morph, to STEM.inv.m3z and M3Z.inv.{x,y,z}.mgz"),
                          refused("-l", "longitudinal time points are not supported"),
                          refused("-ri", "longitudinal time points are not supported"),
-                         no_effect("-twm", "FILE"),
+                         option("-twm", "FILE", "Control points to be taken as white matter, whatever their intensity"),
                          no_effect("-levels", "N"),
                          no_effect("-A", "N"),
                          no_effect("-n", "N"),

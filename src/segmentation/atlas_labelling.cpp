@@ -157,6 +157,11 @@ Labelling label_by_atlas(const Image<float>& whole_scan, const Atlas& atlas, con
              .candidates = candidates,
              .chosen = chosen});
   if (settings.neighbour_weight > 0) agree_with_neighbours(atlas, candidates, settings, chosen);
+  if (settings.unlikely_below > 0) {
+    const Image<u8> before = chosen.clone();
+    launch(device, scan.size(),
+           RevisitUnlikelyVoxels{candidates, settings.unlikely_window / 2, settings.unlikely_below, before, chosen});
+  }
   grow_ventricles(scan, roles, model, settings.big_ventricles ? 30 : 4, chosen);
 
   Labelling result{resample_nearest(labels_without_islands(chosen, candidates, roles), whole_scan.geometry), {}};
@@ -168,6 +173,12 @@ Labelling label_by_atlas(const Image<float>& whole_scan, const Atlas& atlas, con
     result.ranking.push_back(resample_nearest(probabilities, whole_scan.geometry));
   }
   return result;
+}
+
+Image<i32> with_putamen_parted_from_cortex(const Image<i32>& labels) {
+  Image<i32> parted(labels.device(), labels.geometry);
+  launch(labels.device(), labels.size(), PartPutamenFromCortex{labels, parted});
+  return parted;
 }
 
 }  // namespace gyrus

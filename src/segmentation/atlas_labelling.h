@@ -15,6 +15,9 @@ struct LabellingSettings {
   bool seek_lesions = false;
   /// Lets the ventricles grow into fluid past the reach of their prior.
   bool big_ventricles = false;
+  /// Voxels whose label is less probable than this choose again, from a window of so many voxels a side.
+  float unlikely_below = 0;
+  int unlikely_window = 9;
 };
 
 /// Another method's labels on the scan's grid, with its confidence in each from 0 to 1.
@@ -33,5 +36,8 @@ struct Labelling {
 Labelling label_by_atlas(const Image<float>& scan, const Atlas& atlas, const Warp& to_atlas,
                          const IntensityModel& model, const LabellingSettings& settings,
                          const SecondOpinion& opinion = {}, bool with_ranking = false);
+
+/// With white matter in place of the cortex that touches the putamen.
+Image<i32> with_putamen_parted_from_cortex(const Image<i32>& labels);
 
 }  // namespace gyrus

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "registration/atlas_cells.h"
+#include "volume/aseg_labels.h"
 #include "volume/voxel_map.h"
 
 namespace gyrus {
@@ -183,6 +184,54 @@ struct AgreeWithNeighbours {
   }
 };
 GYRUS_KERNEL(AgreeWithNeighbours);
+
+/// A voxel whose structure is less probable than `least` chooses again, weighing each candidate by its count nearby.
+struct RevisitUnlikelyVoxels {
+  Grid<const Candidates> candidates;
+  int reach;
+  float least;
+  Grid<const u8> before;
+  Grid<u8> after;
+
+  GYRUS_HD void operator()(int x, int y, int z) const {
+    const u8 own = after(x, y, z) = before(x, y, z);
+    const Candidates options = candidates(x, y, z);
+    if (options.score[1] == Candidates::none) return;
+    float margin = 0;
+    for (int rank = 0; rank < Candidates::most; ++rank)
+      margin += std::exp(options.score[rank]) * ((options.structure[rank] == own ? 1.F : 0.F) - least);
+    if (margin >= 0) return;
+    const int side = 2 * reach + 1;
+    std::array<float, Candidates::most> counts{};
+    for (int k = 0; k < side * side * side; ++k) {
+      const u8 other = before.at_or({x - reach + k % side, y - reach + k / side % side, z - reach + k / side / side});
+      for (int rank = 0; rank < Candidates::most; ++rank) counts[rank] += other == options.structure[rank] ? 1 : 0;
+    }
+    float best = 0;
+    for (int rank = 0; rank < Candidates::most; ++rank) {
+      const float score = counts[rank] * std::exp(options.score[rank]);
+      if (score > best) after(x, y, z) = options.structure[rank];
+      best = std::max(best, score);
+    }
+  }
+};
+GYRUS_KERNEL(RevisitUnlikelyVoxels);
+
+/// Cortex that touches the putamen becomes white matter, since the external capsule lies between them.
+struct PartPutamenFromCortex {
+  static constexpr int left_putamen = 12, right_putamen = 51;
+  Grid<const i32> before;
+  Grid<i32> after;
+  GYRUS_HD void operator()(int x, int y, int z) const {
+    const i32 label = before(x, y, z);
+    const bool left = label == aseg::left_cortex;
+    bool touches = false;
+    for (int k = 0; k < 6 && (left || label == aseg::right_cortex); ++k)
+      touches = touches || before.at_or(Int3{x, y, z} + face_step(k)) == (left ? left_putamen : right_putamen);
+    after(x, y, z) = touches ? (left ? aseg::left_white : aseg::right_white) : label;
+  }
+};
+GYRUS_KERNEL(PartPutamenFromCortex);
 
 /// Fluid that the priors call white matter or lesion joins the ventricle that it touches. Counts such voxels.
 struct GrowVentricles {

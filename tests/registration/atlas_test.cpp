@@ -221,6 +221,33 @@ TEST(Labelling, AConfidentSecondOpinionSettlesWhatTheIntensitiesCannot) {
   });
 }
 
+TEST(Labelling, UnlikelyVoxelsFollowTheirSurroundings) {
+  on_every_back_end({.absolute = 3}, [](Device& device) {
+    const Image<float> scan = BrainPhantom{.noise = 12}.scan(device);
+
+    const Atlas atlas = prepare_atlas(device, phantom_atlas());
+    const Warp identity = Warp::linear({});
+    const IntensityModel model(atlas, scan, identity.map(atlas.cell_to_voxel()));
+    const auto false_lesions = [&](float unlikely_below) {
+      const LabellingSettings settings{.neighbour_weight = 0, .unlikely_below = unlikely_below, .unlikely_window = 3};
+      return static_cast<double>(
+          std::ranges::count(label_by_atlas(scan, atlas, identity, model, settings).labels.voxels.download(), 77));
+    };
+    const double revisited = false_lesions(0.99F);
+    EXPECT_LT(revisited, 0.5 * false_lesions(0));
+    return std::vector{revisited};
+  });
+}
+
+TEST(Labelling, WhiteMatterPartsPutamenFromCortex) {
+  on_every_back_end({}, [](Device& device) {
+    const Image<i32> row(grid_of({7, 1, 1}), Buffer<i32>(device, std::vector{3, 3, 12, 42, 51, 3, 0}));
+    const auto parted = with_putamen_parted_from_cortex(row).voxels.download();
+    EXPECT_EQ(parted, (std::vector{3, 2, 12, 41, 51, 3, 0}));
+    return numbers(parted);
+  });
+}
+
 TEST(CorpusCallosum, IsDividedInFiveAndLeavesTheFornix) {
   const Geometry grid = grid_of({60, 70, 100});
   const Affined tilt = Affined::rotation({0.2, 0.1, 0.1});
