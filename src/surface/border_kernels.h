@@ -190,10 +190,12 @@ struct AimAtPialBorders {
     const float grey =
         std::clamp(levels.grey + 0.3F * (inside - levels.grey),
                    std::max(levels.between(-0.4F), (levels.grey + levels.fluid) / 2), levels.between(0.1F));
-    const float floor = std::max(profile[bottom], 0.6F * levels.fluid);
+    // In wide fluid the floor is read just past the edge, short of the bone and the mask's zeros.
+    const float past_edge = profile.first_below((grey + levels.fluid) / 2, first) + 3;
+    const float floor = std::max(profile.at(std::min(static_cast<float>(bottom), past_edge)), 0.6F * levels.fluid);
     // Blur makes a narrow gap shallow, so a valley's depth tells its width.
     const float openness = std::clamp((grey - floor) / (grey - levels.fluid), 0.F, 1.F);
-    const float level = floor + (grey - floor) * std::min(0.53F, openness * std::sqrt(openness));
+    const float level = floor + (grey - floor) * std::min(0.515F, openness * std::sqrt(openness));
 
     int k = bottom;
     while (k > first && profile[k - 1] < level) --k;

@@ -26,7 +26,10 @@ mri_pretess s/mri/filled.mgz 255 s/mri/brain.mgz filled-pretess255.mgz
 mri_tessellate filled-pretess255.mgz 255 s/surf/lh.orig.nofix
 mris_extract_main_component s/surf/lh.orig.nofix s/surf/lh.orig.nofix
 """
-FIX = "mris_fix_topology -mgz -sphere qsphere.nofix -inflated inflated.nofix -orig orig.nofix -out orig.premesh -ga -seed 1234 s lh"
+FIX = (
+    "mris_fix_topology -mgz -sphere qsphere.nofix -inflated inflated.nofix -orig orig.nofix -out orig.premesh"
+    " -ga -seed 1234 s lh"
+)
 SCAN = "--adgws-in gw.dat --wm s/mri/wm.mgz --threads 1 --invol s/mri/brain.finalsurfs.mgz --seg s/mri/aseg.mgz --lh"
 PLACE = f"""
 mris_remove_intersection s/surf/lh.orig.premesh s/surf/lh.orig
@@ -34,7 +37,7 @@ mris_autodet_gwstats --o gw.dat --i s/mri/brain.finalsurfs.mgz --wm s/mri/wm.mgz
 mris_place_surface {SCAN} --i s/surf/lh.orig --o lh.pre --white --nsmooth 5
 mri_label2label --label-cortex lh.pre s/mri/aseg.mgz 0 cortex.label
 mris_place_surface {SCAN} --i lh.pre --o s/surf/lh.white --white --nsmooth 0 --rip-label cortex.label --rip-bg \
---rip-surf lh.pre 
+--rip-surf lh.pre
 mris_place_surface {SCAN} --i s/surf/lh.white --o s/surf/lh.pial --pial --nsmooth 0 --rip-label cortex.label \
 --pin-medial-wall cortex.label --repulse-surf s/surf/lh.white --white-surf s/surf/lh.white
 mris_place_surface --curv-map s/surf/lh.white 2 10 s/surf/lh.curv
@@ -101,6 +104,11 @@ def test_the_surfaces_of_a_shell_have_its_measures(run, subject):
 
     colours = np.array([[25, 5, 25, 0], [200, 0, 0, 0]])
     fs.write_annot(subject / "label/lh.aparc.annot", (white[:, 2] > 0).astype(int), colours, ["unknown", "top"])
+    line = f"{SCAN} --i s/surf/lh.white --o lh.half --pial --aparc s/label/lh.aparc.annot"
+    run("mris_place_surface", *line.split())
+    moved = (fs.read_geometry(subject.parent / "lh.half")[0] != white).any(1)
+    assert (moved == (white[:, 2] > 0)).all()
+
     run("pctsurfcon", "--s", "s", "--lh-only")
     contrast = load(subject / "surf/lh.w-g.pct.mgh").ravel()
     assert contrast.mean() == pytest.approx(200 * (110 - 75) / (110 + 75), abs=6)
