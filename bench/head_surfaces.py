@@ -1,6 +1,6 @@
 """Makes a finished subject's boundary-element surfaces as MNE does, and measures where they lie.
 
-    python bench/head_surfaces.py SUBJECT
+python bench/head_surfaces.py SUBJECT
 """
 
 import sys

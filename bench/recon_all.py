@@ -57,7 +57,9 @@ def ants_seconds(template: Path, subject: Path) -> float:
     timed([BIN / "mri_convert", subject / "mri/brainmask.mgz", fixed])
     timed([BIN / "mri_convert", template, moving])
     cores = str(len(os.sched_getaffinity(0)))
-    return timed(["antsRegistrationSyNQuick.sh", "-d", "3", "-n", cores, "-f", fixed, "-m", moving, "-o", f"{fixed}-"])[0]
+    return timed(["antsRegistrationSyNQuick.sh", "-d", "3", "-n", cores, "-f", fixed, "-m", moving, "-o", f"{fixed}-"])[
+        0
+    ]
 
 
 def print_table(runs: dict[str, Run]) -> None:
@@ -83,7 +85,9 @@ def main() -> None:
     if arguments.cpu or not arguments.gpu:
         wanted[f"CPU, {len(os.sched_getaffinity(0))} cores"] = []
     with tempfile.TemporaryDirectory() as subjects:
-        runs = {name: median_run(arguments.scan, Path(subjects), flags, arguments.runs) for name, flags in wanted.items()}
+        runs = {
+            name: median_run(arguments.scan, Path(subjects), flags, arguments.runs) for name, flags in wanted.items()
+        }
         print_table(runs)
         if arguments.ants:
             print(f"\nantsRegistrationSyNQuick.sh: {ants_seconds(arguments.ants, [*runs.values()][0].folder):.1f} s")

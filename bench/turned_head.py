@@ -1,6 +1,6 @@
 """Reconstructs a scan as it is and turned by 10 degrees, and prints how much the measures change.
 
-    python bench/turned_head.py SCAN [RECON_ALL_FLAG...]
+python bench/turned_head.py SCAN [RECON_ALL_FLAG...]
 """
 
 import sys
@@ -35,7 +35,17 @@ def main() -> None:
         rows = "\n".join(" ".join(map(str, row)) + " 0" for row in turn)
         (folder / "turn.xfm").write_text(f"MNI Transform File\nLinear_Transform =\n{rows};\n")
         timed([BIN / "mri_convert", "--conform", scan, folder / "straight.mgz"])
-        timed([BIN / "mri_convert", "-at", folder / "turn.xfm", "-rt", "cubic", folder / "straight.mgz", folder / "turned.mgz"])
+        timed(
+            [
+                BIN / "mri_convert",
+                "-at",
+                folder / "turn.xfm",
+                "-rt",
+                "cubic",
+                folder / "straight.mgz",
+                folder / "turned.mgz",
+            ]
+        )
         for subject in ("straight", "turned"):
             timed([BIN / "recon-all", "-i", folder / f"{subject}.mgz", "-sd", folder, "-s", subject, "-all", *flags])
         before, after = measures(folder / "straight"), measures(folder / "turned")

@@ -18,7 +18,8 @@ struct Description {
 constexpr std::array descriptions{
     Description{"BrainSeg", "BrainSegVol", "Brain Segmentation Volume"},
     Description{"BrainSegNotVent", "BrainSegVolNotVent", "Brain Segmentation Volume Without Ventricles"},
-    Description{"BrainSegNotVentSurf", "BrainSegVolNotVentSurf", "Brain Segmentation Volume Without Ventricles from Surf"},
+    Description{"BrainSegNotVentSurf", "BrainSegVolNotVentSurf",
+                "Brain Segmentation Volume Without Ventricles from Surf"},
     Description{"VentricleChoroidVol", "VentricleChoroidVol", "Volume of ventricles and choroid plexus"},
     Description{"lhCortex", "lhCortexVol", "Left hemisphere cortical gray matter volume"},
     Description{"rhCortex", "rhCortexVol", "Right hemisphere cortical gray matter volume"},
@@ -34,8 +35,10 @@ constexpr std::array descriptions{
     Description{"Mask", "MaskVol", "Mask Volume"},
     Description{"BrainSegVol-to-eTIV", "BrainSegVol-to-eTIV", "Ratio of BrainSegVol to eTIV", "unitless"},
     Description{"MaskVol-to-eTIV", "MaskVol-to-eTIV", "Ratio of MaskVol to eTIV", "unitless"},
-    Description{"lhSurfaceHoles", "lhSurfaceHoles", "Number of defect holes in lh surfaces prior to fixing", "unitless"},
-    Description{"rhSurfaceHoles", "rhSurfaceHoles", "Number of defect holes in rh surfaces prior to fixing", "unitless"},
+    Description{"lhSurfaceHoles", "lhSurfaceHoles", "Number of defect holes in lh surfaces prior to fixing",
+                "unitless"},
+    Description{"rhSurfaceHoles", "rhSurfaceHoles", "Number of defect holes in rh surfaces prior to fixing",
+                "unitless"},
     Description{"SurfaceHoles", "SurfaceHoles", "Total number of defect holes in surfaces prior to fixing", "unitless"},
     Description{"EstimatedTotalIntraCranialVol", "eTIV", "Estimated Total Intracranial Volume"},
 };
@@ -47,7 +50,9 @@ std::vector<i32> whole_numbers(const Volume& volume) {
 }  // namespace
 
 BrainMeasures::BrainMeasures(const Context& context, std::string subject_folder, std::optional<std::string> mask_path)
-    : context_(context), folder_(std::move(subject_folder)), mask_path_(std::move(mask_path).value_or(folder_ + "/mri/brainmask.mgz")) {}
+    : context_(context),
+      folder_(std::move(subject_folder)),
+      mask_path_(std::move(mask_path).value_or(folder_ + "/mri/brainmask.mgz")) {}
 
 const std::vector<i32>& BrainMeasures::aseg() {
   if (aseg_.empty()) {
@@ -73,7 +78,8 @@ double BrainMeasures::cortex_volume(const std::string& hemisphere) {
     return enclosed_volume(Mesh(context_.device(), surface), Buffer<Vec3>(context_.device(), surface.vertices));
   };
   const auto& labels = aseg();
-  const auto ribbon = whole_numbers(read_volume_on_grid(context_.files, folder_ + "/mri/ribbon.mgz", grid_, "aseg.mgz"));
+  const auto ribbon =
+      whole_numbers(read_volume_on_grid(context_.files, folder_ + "/mri/ribbon.mgz", grid_, "aseg.mgz"));
   const int cortex = hemisphere == "lh" ? aseg::left_cortex : aseg::right_cortex;
   i64 others = 0;
   for (size_t i = 0; i < labels.size(); ++i) {
@@ -86,13 +92,16 @@ double BrainMeasures::cortex_volume(const std::string& hemisphere) {
 
 double BrainMeasures::mask_volume() const {
   const Volume mask = read_volume(context_.files, mask_path_);
-  const auto voxels = std::visit([](const auto& values) { return std::ranges::count_if(values, [](auto value) { return value > 0; }); }, mask.voxels);
+  const auto voxels =
+      std::visit([](const auto& values) { return std::ranges::count_if(values, [](auto value) { return value > 0; }); },
+                 mask.voxels);
   return static_cast<double>(voxels) * mask.geometry.voxel_volume();
 }
 
 /// FreeSurfer's constant, after Buckner et al. 2004.
 double BrainMeasures::intracranial_volume() const {
-  return 1948106 / read_transform(context_.files, folder_ + "/mri/transforms/talairach.xfm").scanner_matrix.determinant();
+  return 1948106 /
+         read_transform(context_.files, folder_ + "/mri/transforms/talairach.xfm").scanner_matrix.determinant();
 }
 
 double BrainMeasures::surface_holes(const std::string& hemisphere) const {
@@ -103,10 +112,12 @@ double BrainMeasures::surface_holes(const std::string& hemisphere) const {
 double BrainMeasures::value_of(const std::string& key) {
   const auto compute = [&]() -> double {
     const std::string side = key.substr(0, 2);
-    if (key == "Cortex" || key == "CerebralWhiteMatter" || key == "SurfaceHoles") return value_of("lh" + key) + value_of("rh" + key);
+    if (key == "Cortex" || key == "CerebralWhiteMatter" || key == "SurfaceHoles")
+      return value_of("lh" + key) + value_of("rh" + key);
     if (key == side + "Cortex") return cortex_volume(side);
     if (key == side + "SurfaceHoles") return surface_holes(side);
-    if (key == side + "CerebralWhiteMatter") return (side == "lh" ? volume_of({2, 78}) : volume_of({41, 79})) + volume_of({77, 251, 252, 253, 254, 255}) / 2;
+    if (key == side + "CerebralWhiteMatter")
+      return (side == "lh" ? volume_of({2, 78}) : volume_of({41, 79})) + volume_of({77, 251, 252, 253, 254, 255}) / 2;
     if (key == "BrainSeg") {
       const double outside = volume_of({0, aseg::brain_stem, 85});
       return static_cast<double>(grid_.voxel_count()) * grid_.voxel_volume() - outside;
@@ -118,7 +129,8 @@ double BrainMeasures::value_of(const std::string& key) {
     if (const size_t ending = key.find("NotVent"); ending != std::string::npos) {
       return value_of(key.substr(0, ending)) - value_of("VentricleChoroidVol") - volume_of({14, 15, 24, 72});
     }
-    if (const size_t ending = key.find("Vol-to-eTIV"); ending != std::string::npos) return value_of(key.substr(0, ending)) / intracranial_volume();
+    if (const size_t ending = key.find("Vol-to-eTIV"); ending != std::string::npos)
+      return value_of(key.substr(0, ending)) / intracranial_volume();
     return key == "Mask" ? mask_volume() : intracranial_volume();
   };
   if (!known_.contains(key)) known_[key] = compute();
@@ -130,7 +142,8 @@ std::string BrainMeasures::lines(std::string_view keys) {
   for (const std::string& key : split(keys)) {
     const auto* about = std::ranges::find(descriptions, key, &Description::key);
     if (about == descriptions.end()) throw std::logic_error("there is no measure " + key);
-    text += format("# Measure {}, {}, {}, {:.{}f}, {}\n", key, about->name, about->text, value_of(key), key.ends_with("Holes") ? 0 : 6, about->unit);
+    text += format("# Measure {}, {}, {}, {:.{}f}, {}\n", key, about->name, about->text, value_of(key),
+                   key.ends_with("Holes") ? 0 : 6, about->unit);
   }
   return text;
 }

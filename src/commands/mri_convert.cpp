@@ -8,7 +8,8 @@ namespace gyrus::commands {
 namespace {
 
 bool conforms(const Arguments& arguments) {
-  return std::ranges::any_of(std::array{"--conform", "--cw256", "--conform_min", "--conform_size", "--conform-dc"}, [&](const char* name) { return arguments.has(name); });
+  return std::ranges::any_of(std::array{"--conform", "--cw256", "--conform_min", "--conform_size", "--conform-dc"},
+                             [&](const char* name) { return arguments.has(name); });
 }
 
 std::array<Vec3d, 3> axes_named(const std::string& letters) {
@@ -17,7 +18,8 @@ std::array<Vec3d, 3> axes_named(const std::string& letters) {
     const size_t found = std::string_view("raslpi").find(lower_case(letters)[k]);
     if (found != std::string_view::npos) axes.at(k)[static_cast<int>(found % 3)] = found < 3 ? 1 : -1;
   }
-  if (dot(axes[0], cross(axes[1], axes[2])) == 0) throw Error("--out_orientation needs three letters such as RAS or LIA, not '{}'", letters);
+  if (dot(axes[0], cross(axes[1], axes[2])) == 0)
+    throw Error("--out_orientation needs three letters such as RAS or LIA, not '{}'", letters);
   return axes;
 }
 
@@ -25,7 +27,8 @@ Geometry output_grid(const Arguments& arguments, const Context& context, Geometr
   if (const auto like = arguments.text("--reslice_like")) return read_volume(context.files, *like).geometry;
   if (conforms(arguments)) {
     const double finest = std::min({grid.voxel_size.x, grid.voxel_size.y, grid.voxel_size.z});
-    const double voxel_mm = arguments.number_in("--conform_size", arguments.has("--conform_min") ? finest : 1, 0.01, 100);
+    const double voxel_mm =
+        arguments.number_in("--conform_size", arguments.has("--conform_min") ? finest : 1, 0.01, 100);
     grid = conformed_geometry(grid, {voxel_mm, arguments.has("--cw256"), arguments.has("--conform-dc")});
   }
   for (int axis = 0; axis < 3 && arguments.has("--voxsize"); ++axis) {
@@ -50,7 +53,8 @@ VoxelType output_type(const Arguments& arguments, VoxelType input) {
 
 LinearTransform transform_of(const Arguments& arguments, const Context& context) {
   if (const auto path = arguments.text("--apply_transform")) return read_transform(context.files, *path);
-  if (const auto path = arguments.text("--apply_inverse_transform")) return read_transform(context.files, *path).inverse();
+  if (const auto path = arguments.text("--apply_inverse_transform"))
+    return read_transform(context.files, *path).inverse();
   return {};
 }
 
@@ -69,7 +73,8 @@ struct Conversion {
     Image<float> image = to_image<float>(device, input, frame);
     if (rescale) image = scale_to_bytes(image);
     if (method == "nearest") return to_volume(resample_nearest(image, grid, to_input), type, input.scan);
-    return to_volume(method == "cubic" ? resample_cubic(image, grid, to_input) : resample_linear(image, grid, to_input), type, input.scan);
+    return to_volume(method == "cubic" ? resample_cubic(image, grid, to_input) : resample_linear(image, grid, to_input),
+                     type, input.scan);
   }
 };
 
@@ -89,19 +94,22 @@ void run(const Arguments& arguments, const Context& context) {
   if (const auto path = arguments.text("--output_volume")) paths.push_back(*path);
   if (paths.size() != 2) throw Error("it needs one input and one output; see --help");
   const std::string method = arguments.text("--resample_type").value_or("interpolate");
-  if (method != "interpolate" && method != "nearest" && method != "cubic") throw Error("--resample_type must be interpolate, nearest or cubic, not '{}'", method);
+  if (method != "interpolate" && method != "nearest" && method != "cubic")
+    throw Error("--resample_type must be interpolate, nearest or cubic, not '{}'", method);
 
   const Volume input = read_volume(context.files, paths[0]);
   const LinearTransform transform = transform_of(arguments, context);
   const Geometry grid = output_grid(arguments, context, transform.target.value_or(input.geometry));
   const Affined to_input = transform.voxel_matrix(input.geometry, grid).inverse();
   const VoxelType type = output_type(arguments, input.type());
-  const bool rescale = type == VoxelType::uchar && input.type() != type && arguments.integer("--no_scale").value_or(0) == 0;
+  const bool rescale =
+      type == VoxelType::uchar && input.type() != type && arguments.integer("--no_scale").value_or(0) == 0;
   const Conversion conversion{grid, to_input, type, only_reorders(to_input) ? "nearest" : method, rescale};
 
   const int first = arguments.integer_in("--frame", 0, 0, input.frames - 1);
   Volume output = conversion.of_frame(context.device(), input, first);
-  for (int frame = 1; frame < input.frames && !arguments.has("--frame"); ++frame) append_frames(output, conversion.of_frame(context.device(), input, frame));
+  for (int frame = 1; frame < input.frames && !arguments.has("--frame"); ++frame)
+    append_frames(output, conversion.of_frame(context.device(), input, frame));
   if (!rescale) output.colours = input.colours;
   write_volume(context.files, paths[1], output);
 }
@@ -109,28 +117,34 @@ void run(const Arguments& arguments, const Context& context) {
 }  // namespace
 
 Command mri_convert() {
-  return {.name = "mri_convert",
-          .about = "Converts a volume between MGH and NIfTI, and conforms or resamples it.\n\n"
-                   "To conform a label volume, add -rt nearest -ns 1.",
-          .syntax = {.positionals = "[IN] [OUT]",
-                     .options = {option("--input_volume|-i", "IN", "The input, in place of the first argument"),
-                                 option("--output_volume|-o", "OUT", "The output, in place of the second"),
-                                 flag("--conform|-c", "A cube of 1 mm voxels with LIA axes, as bytes; 256 a side if the field of view is at most 281 mm"),
-                                 flag("--cw256", "Conform to 256 a side, cropping if need be"),
-                                 flag("--conform_min|-cm", "Conform at the input's finest voxel size"),
-                                 option("--conform_size|-cs", "MM", "Conform at this voxel size"),
-                                 flag("--conform-dc", "Conform, keeping the input's obliquity"),
-                                 flag("--nochange|-nc", "Keep the voxel type when conforming"),
-                                 option("--voxsize|-vs", "X Y Z", "Resample to this voxel size"),
-                                 option("--out_orientation", "LETTERS", "Reorder the axes, for example to RAS"),
-                                 option("--reslice_like|-rl|--like", "VOLUME", "Resample to this volume's grid"),
-                                 option("--apply_transform|-at", "FILE", "Move by an LTA or XFM, onto the LTA's target grid"),
-                                 option("--apply_inverse_transform|-ait", "FILE", "Move by its inverse"),
-                                 option("--resample_type|-rt", "METHOD", "interpolate, nearest or cubic (interpolate)"),
-                                 option("--out_data_type|-odt", "TYPE", "uchar, short, int or float (the input's)"),
-                                 option("--no_scale|-ns", "1", "Clamp to bytes instead of rescaling"),
-                                 option("--frame|-f|-nth", "N", "Keep only this frame, counted from 0")}},
-          .run = run};
+  return {
+      .name = "mri_convert",
+      .about =
+          "Converts a volume between MGH and NIfTI, and conforms or resamples it.\n\n"
+          "To conform a label volume, add -rt nearest -ns 1.",
+      .syntax =
+          {.positionals = "[IN] [OUT]",
+           .options =
+               {option("--input_volume|-i", "IN", "The input, in place of the first argument"),
+                option("--output_volume|-o", "OUT", "The output, in place of the second"),
+                flag(
+                    "--conform|-c",
+                    "A cube of 1 mm voxels with LIA axes, as bytes; 256 a side if the field of view is at most 281 mm"),
+                flag("--cw256", "Conform to 256 a side, cropping if need be"),
+                flag("--conform_min|-cm", "Conform at the input's finest voxel size"),
+                option("--conform_size|-cs", "MM", "Conform at this voxel size"),
+                flag("--conform-dc", "Conform, keeping the input's obliquity"),
+                flag("--nochange|-nc", "Keep the voxel type when conforming"),
+                option("--voxsize|-vs", "X Y Z", "Resample to this voxel size"),
+                option("--out_orientation", "LETTERS", "Reorder the axes, for example to RAS"),
+                option("--reslice_like|-rl|--like", "VOLUME", "Resample to this volume's grid"),
+                option("--apply_transform|-at", "FILE", "Move by an LTA or XFM, onto the LTA's target grid"),
+                option("--apply_inverse_transform|-ait", "FILE", "Move by its inverse"),
+                option("--resample_type|-rt", "METHOD", "interpolate, nearest or cubic (interpolate)"),
+                option("--out_data_type|-odt", "TYPE", "uchar, short, int or float (the input's)"),
+                option("--no_scale|-ns", "1", "Clamp to bytes instead of rescaling"),
+                option("--frame|-f|-nth", "N", "Keep only this frame, counted from 0")}},
+      .run = run};
 }
 
 }  // namespace gyrus::commands

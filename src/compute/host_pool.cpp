@@ -21,7 +21,8 @@ void* HostPool::reuse(size_t bytes) {
   const std::scoped_lock lock(mutex_);
   auto best = idle_.end();
   for (auto block = idle_.begin(); block != idle_.end(); ++block) {
-    if (block->bytes >= bytes && block->bytes <= 2 * bytes && (best == idle_.end() || block->bytes < best->bytes)) best = block;
+    if (block->bytes >= bytes && block->bytes <= 2 * bytes && (best == idle_.end() || block->bytes < best->bytes))
+      best = block;
   }
   if (best == idle_.end()) return nullptr;
   in_use_.splice(in_use_.begin(), idle_, best);

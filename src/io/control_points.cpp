@@ -7,8 +7,10 @@ namespace gyrus {
 std::vector<Int3> read_control_points(const Files& files, const std::string& path, const Geometry& grid) {
   return files.decode(path, [&](std::string_view text) {
     auto lines = text_lines(text);
-    const bool in_scanner_space = std::ranges::any_of(lines, [](const TextLine& line) { return lower_case(line.words[0]) == "userealras" && line.integer(1) != 0; });
-    std::erase_if(lines, [](const TextLine& line) { return std::isalpha(static_cast<unsigned char>(line.words[0][0])) != 0; });
+    const bool in_scanner_space = std::ranges::any_of(
+        lines, [](const TextLine& line) { return lower_case(line.words[0]) == "userealras" && line.integer(1) != 0; });
+    std::erase_if(lines,
+                  [](const TextLine& line) { return std::isalpha(static_cast<unsigned char>(line.words[0][0])) != 0; });
     const Affined to_voxel = (in_scanner_space ? grid.voxel_to_scanner() : grid.voxel_to_surface()).inverse();
     std::vector<Int3> voxels;
     for (const TextLine& line : lines) {

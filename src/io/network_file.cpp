@@ -11,7 +11,8 @@ void require(bool holds) {
 
 NetworkLayer read_layer(ByteReader& reader, int size, int inputs, Ending ending) {
   NetworkLayer layer{reader.read<i32>(), reader.read<i32>(), reader.read<i32>(), {}, {}, {}};
-  require(layer.size == size && layer.inputs == inputs && layer.outputs > 0 && layer.outputs <= 1024 && (ending == Ending::offsets || layer.outputs % 16 == 0));
+  require(layer.size == size && layer.inputs == inputs && layer.outputs > 0 && layer.outputs <= 1024 &&
+          (ending == Ending::offsets || layer.outputs % 16 == 0));
   const auto scales = reader.read_array<float>(layer.outputs);
   const auto whole = reader.read_array<std::int8_t>(i64{size} * size * size * inputs * layer.outputs);
   layer.weights.resize(whole.size());
@@ -38,14 +39,16 @@ Geometry read_box(ByteReader& reader) {
 Network decode_network(std::string_view bytes) {
   if (!bytes.starts_with("GYRUSNET")) throw Error("not a gyrus network");
   ByteReader reader(bytes.substr(8));
-  if (const auto version = reader.read<i32>(); version != 1) throw Error("its format version {} is newer than this gyrus; upgrade it", version);
+  if (const auto version = reader.read<i32>(); version != 1)
+    throw Error("its format version {} is newer than this gyrus; upgrade it", version);
   Network network;
   network.box = read_box(reader);
   const auto classes = reader.read<i32>();
   network.labels = reader.read_array<i32>(classes);
   network.mirrored_class = reader.read_array<i32>(classes);
   const auto halvings = reader.read<i32>();
-  require(classes <= 40 && halvings > 0 && halvings <= 4 && std::ranges::all_of(network.mirrored_class, [&](i32 c) { return c >= 0 && c < classes; }));
+  require(classes <= 40 && halvings > 0 && halvings <= 4 &&
+          std::ranges::all_of(network.mirrored_class, [&](i32 c) { return c >= 0 && c < classes; }));
   network.stem = read_layer(reader, 3, 4, Ending::normalised);
   std::vector<int> widths{network.stem.outputs};
   int width = widths.back();

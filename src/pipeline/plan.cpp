@@ -13,7 +13,8 @@ std::string for_hemisphere(const std::string& pattern, const std::string& hemisp
   for (size_t bar = word.find('|'); bar != std::string::npos; bar = word.find('|')) {
     const size_t open = word.rfind('{', bar);
     const size_t close = word.find('}', bar);
-    word.replace(open, close - open + 1, hemisphere == "lh" ? word.substr(open + 1, bar - open - 1) : word.substr(bar + 1, close - bar - 1));
+    word.replace(open, close - open + 1,
+                 hemisphere == "lh" ? word.substr(open + 1, bar - open - 1) : word.substr(bar + 1, close - bar - 1));
   }
   return word;
 }
@@ -35,23 +36,29 @@ Step make_step(const Stage& stage, const std::string& folder, const std::string&
   return step;
 }
 
-bool share_a_path(const std::vector<std::string>& a, const std::vector<std::string>& b) { return std::ranges::find_first_of(a, b) != a.end(); }
+bool share_a_path(const std::vector<std::string>& a, const std::vector<std::string>& b) {
+  return std::ranges::find_first_of(a, b) != a.end();
+}
 
 }  // namespace
 
 Stages all_stages(const StageChoices& choices) {
   Stages stages;
-  for (const Stages& part : {preprocessing_stages(choices), subcortical_stages(choices), white_stages(), spherical_stages(), pial_stages(), ribbon_stages(), statistics_stages()}) {
+  for (const Stages& part : {preprocessing_stages(choices), subcortical_stages(choices), white_stages(),
+                             spherical_stages(), pial_stages(), ribbon_stages(), statistics_stages()}) {
     stages.insert(stages.end(), part.begin(), part.end());
   }
   return stages;
 }
 
-std::vector<Step> make_steps(const Stages& stages, const std::string& subject_folder, const std::vector<std::string>& hemispheres) {
+std::vector<Step> make_steps(const Stages& stages, const std::string& subject_folder,
+                             const std::vector<std::string>& hemispheres) {
   std::vector<Step> steps;
   for (const Stage& stage : stages) {
-    const bool per_hemisphere = (stage.title + stage.line + stage.also_reads + stage.also_writes).find("?h") != std::string::npos;
-    for (const std::string& hemisphere : per_hemisphere ? hemispheres : std::vector<std::string>{""}) steps.push_back(make_step(stage, subject_folder, hemisphere));
+    const bool per_hemisphere =
+        (stage.title + stage.line + stage.also_reads + stage.also_writes).find("?h") != std::string::npos;
+    for (const std::string& hemisphere : per_hemisphere ? hemispheres : std::vector<std::string>{""})
+      steps.push_back(make_step(stage, subject_folder, hemisphere));
   }
   return steps;
 }
@@ -62,7 +69,8 @@ std::vector<std::vector<int>> prerequisites_of(const std::vector<Step>& steps) {
     for (int earlier = 0; earlier < later; ++earlier) {
       const Step& a = steps[earlier];
       const Step& b = steps[later];
-      if (share_a_path(a.writes, b.reads) || share_a_path(a.writes, b.writes) || share_a_path(a.reads, b.writes)) prerequisites[later].push_back(earlier);
+      if (share_a_path(a.writes, b.reads) || share_a_path(a.writes, b.writes) || share_a_path(a.reads, b.writes))
+        prerequisites[later].push_back(earlier);
     }
   }
   return prerequisites;

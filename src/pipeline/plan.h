@@ -16,7 +16,8 @@ struct Step {
 /// Every stage of recon-all that follows the import of the scans.
 Stages all_stages(const StageChoices& choices);
 
-std::vector<Step> make_steps(const Stages& stages, const std::string& subject_folder, const std::vector<std::string>& hemispheres);
+std::vector<Step> make_steps(const Stages& stages, const std::string& subject_folder,
+                             const std::vector<std::string>& hemispheres);
 
 /// For each step, the earlier ones that it must wait for: those that write what it touches, or read what it writes.
 std::vector<std::vector<int>> prerequisites_of(const std::vector<Step>& steps);

@@ -13,7 +13,10 @@ namespace {
 const Command& command_of(const Step& step) {
   static const Command copy{.name = "cp",
                             .syntax = {.positionals = "FROM TO"},
-                            .run = [](const Arguments& paths, const Context& context) { context.files.write(paths.positional(1), *context.files.read(paths.positional(0))); },
+                            .run =
+                                [](const Arguments& paths, const Context& context) {
+                                  context.files.write(paths.positional(1), *context.files.read(paths.positional(0)));
+                                },
                             .computes = false};
   if (step.words[0] == copy.name) return copy;
   const auto found = std::ranges::find(tool_commands(), step.words[0], &Command::name);
@@ -23,7 +26,8 @@ const Command& command_of(const Step& step) {
 
 class Runner {
  public:
-  Runner(const std::vector<Step>& steps, const Context& context, RunLog& log) : steps_(steps), context_(context), log_(log) {
+  Runner(const std::vector<Step>& steps, const Context& context, RunLog& log)
+      : steps_(steps), context_(context), log_(log) {
     for (const Step& step : steps) results_.insert(step.writes.begin(), step.writes.end());
   }
 
@@ -34,7 +38,8 @@ class Runner {
     std::string output;
     try {
       const Command& command = command_of(step);
-      command.run(Arguments(full_syntax(command), {step.words.begin() + 1, step.words.end()}), context_for(step, output));
+      command.run(Arguments(full_syntax(command), {step.words.begin() + 1, step.words.end()}),
+                  context_for(step, output));
       context_.device().synchronize();
     } catch (const std::exception& error) {
       const std::scoped_lock lock(mutex_);
@@ -62,7 +67,8 @@ class Runner {
 
   Context context_for(const Step& step, std::string& output) {
     Context context = context_;
-    context.files = context_.files.observed_by([this, &step](const std::string& path, Files::Access access) { check_declared(step, path, access); });
+    context.files = context_.files.observed_by(
+        [this, &step](const std::string& path, Files::Access access) { check_declared(step, path, access); });
     context.write_output = [&output](const std::string& text) { output += text; };
     context.write_warning = [this, &output](const std::string& text) {
       output += text;
@@ -103,7 +109,8 @@ std::string command_line_of(const Step& step, bool on_cuda) {
 void run_steps(const std::vector<Step>& steps, const Context& context, RunLog& log) {
   Runner runner(steps, context, log);
   try {
-    run_in_dependency_order(prerequisites_of(steps), context.device().useful_tasks(), [&](int index) { runner.run(index); });
+    run_in_dependency_order(prerequisites_of(steps), context.device().useful_tasks(),
+                            [&](int index) { runner.run(index); });
     context.files.flush();
   } catch (const std::exception& error) {
     runner.clear_progress();

@@ -11,9 +11,12 @@ namespace {
 class Scheduler {
  public:
   explicit Scheduler(const std::vector<std::vector<int>>& prerequisites)
-      : prerequisites_(prerequisites), states_(prerequisites.size(), State::waiting), chain_after_(prerequisites.size()) {
+      : prerequisites_(prerequisites),
+        states_(prerequisites.size(), State::waiting),
+        chain_after_(prerequisites.size()) {
     for (size_t task = prerequisites.size(); task-- > 0;) {
-      for (const int before : prerequisites[task]) chain_after_[before] = std::max(chain_after_[before], chain_after_[task] + 1);
+      for (const int before : prerequisites[task])
+        chain_after_[before] = std::max(chain_after_[before], chain_after_[task] + 1);
     }
   }
 
@@ -50,7 +53,9 @@ class Scheduler {
   int best_ready_task() const {
     int best = -1;
     for (int task = 0; task < std::ssize(states_); ++task) {
-      const bool ready = states_[task] == State::waiting && std::ranges::all_of(prerequisites_[task], [&](int before) { return states_[before] == State::done; });
+      const bool ready = states_[task] == State::waiting && std::ranges::all_of(prerequisites_[task], [&](int before) {
+                           return states_[before] == State::done;
+                         });
       if (ready && (best < 0 || chain_after_[task] > chain_after_[best])) best = task;
     }
     return best;
@@ -66,7 +71,8 @@ class Scheduler {
 
 }  // namespace
 
-void run_in_dependency_order(const std::vector<std::vector<int>>& prerequisites, int lanes, const std::function<void(int)>& task) {
+void run_in_dependency_order(const std::vector<std::vector<int>>& prerequisites, int lanes,
+                             const std::function<void(int)>& task) {
   Scheduler scheduler(prerequisites);
   std::vector<std::jthread> threads;
   for (int lane = 1; lane < lanes; ++lane) threads.emplace_back([&] { scheduler.work(task); });

@@ -13,14 +13,16 @@ namespace {
 float two_class_threshold(const Histogram& histogram) {
   const auto total = static_cast<double>(histogram.total());
   double moment = 0;
-  for (int bin = 0; bin < std::ssize(histogram.counts); ++bin) moment += static_cast<double>(histogram.counts[bin]) * bin;
+  for (int bin = 0; bin < std::ssize(histogram.counts); ++bin)
+    moment += static_cast<double>(histogram.counts[bin]) * bin;
   double below = 0;
   double moment_below = 0;
   std::pair best{0.0, 0};
   for (int bin = 0; bin < std::ssize(histogram.counts); ++bin) {
     below += static_cast<double>(histogram.counts[bin]);
     moment_below += static_cast<double>(histogram.counts[bin]) * bin;
-    if (below > 0 && below < total) best = std::max(best, {square(moment * below - moment_below * total) / (below * (total - below)), bin});
+    if (below > 0 && below < total)
+      best = std::max(best, {square(moment * below - moment_below * total) / (below * (total - below)), bin});
   }
   return histogram.centre(best.second);
 }
@@ -31,7 +33,8 @@ float brightest_peak(const Histogram& histogram) {
   std::vector<double> smooth(bins);
   for (int bin = 0; bin < bins; ++bin) {
     for (int other = 0; other < bins; ++other) {
-      smooth[bin] += static_cast<double>(histogram.counts[other]) * std::exp(-0.5 * square((other - bin) / (0.015 * bin + 0.5)));
+      smooth[bin] +=
+          static_cast<double>(histogram.counts[other]) * std::exp(-0.5 * square((other - bin) / (0.015 * bin + 0.5)));
     }
   }
   const double least = 0.4 * std::ranges::max(smooth);
@@ -43,7 +46,8 @@ float brightest_peak(const Histogram& histogram) {
 }  // namespace
 
 Image<float> coarsen_to(const Image<float>& image, double voxel_mm) {
-  return coarsen(image, std::max(1, static_cast<int>(std::lround(voxel_mm / std::cbrt(image.geometry.voxel_volume())))));
+  return coarsen(image,
+                 std::max(1, static_cast<int>(std::lround(voxel_mm / std::cbrt(image.geometry.voxel_volume())))));
 }
 
 Mask ball(Device& device, const Geometry& geometry, Vec3d centre, double radius_mm) {
@@ -67,10 +71,13 @@ HeadEstimate estimate_head(const Image<float>& image) {
 
   Image<float> heights(device, grid);
   launch(device, grid.size, MeasureHeight{grid.voxel_to_scanner().as<float>(), heights});
-  const float crown = histogram(device, heights, value_range(device, heights), 512, largest_component(tissue)).quantile(0.998);
+  const float crown =
+      histogram(device, heights, value_range(device, heights), 512, largest_component(tissue)).quantile(0.998);
   const MaskExtent cranium = measure_mask(both(tissue, threshold(heights, crown - cranium_depth_mm)));
   const double volume = static_cast<double>(cranium.voxels) * grid.voxel_volume();
-  if (volume < least_head_mm3) throw Error("it shows {:.0f} ml of tissue, too little for a head; check the scan and its voxel size", volume / 1000);
+  if (volume < least_head_mm3)
+    throw Error("it shows {:.0f} ml of tissue, too little for a head; check the scan and its voxel size",
+                volume / 1000);
   head.centre = grid.voxel_to_scanner()(cranium.centroid);
   head.radius = std::cbrt(volume * 3 / (4 * pi));
 
@@ -79,7 +86,8 @@ HeadEstimate estimate_head(const Image<float>& image) {
   Mask flat(device, grid);
   launch(device, grid.size, MarkFlatVoxels{coarse, deep, 0.08F, flat});
   const bool enough_flat = measure_mask(flat).voxels > 500;
-  head.white_intensity = brightest_peak(histogram(device, coarse, {0, 1.2F * brightest}, 400, enough_flat ? flat : deep));
+  head.white_intensity =
+      brightest_peak(histogram(device, coarse, {0, 1.2F * brightest}, 400, enough_flat ? flat : deep));
   return head;
 }
 

@@ -32,7 +32,8 @@ struct MarkFlatVoxels {
   GYRUS_HD void operator()(int x, int y, int z) const {
     const Int3 here{x, y, z};
     bool is_flat = region(here) != 0;
-    for (int k = 0; k < 6 && is_flat; ++k) is_flat = std::abs(image.clamped(here + face_step(k)) - image(here)) <= share * image(here);
+    for (int k = 0; k < 6 && is_flat; ++k)
+      is_flat = std::abs(image.clamped(here + face_step(k)) - image(here)) <= share * image(here);
     flat(here) = is_flat ? 1 : 0;
   }
 };

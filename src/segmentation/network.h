@@ -39,6 +39,7 @@ struct NetworkLabels {
 };
 
 /// On the scan's own grid. With `mirror`, the scores are averaged with those of the mirrored scan.
-NetworkLabels label_with_network(const Network& network, const Image<float>& scan, const Affined& scanner_to_mni, bool mirror);
+NetworkLabels label_with_network(const Network& network, const Image<float>& scan, const Affined& scanner_to_mni,
+                                 bool mirror);
 
 }  // namespace gyrus

@@ -30,7 +30,9 @@ struct FeatureView {
   View<float> values;
   Int3 size;
   int channels;
-  GYRUS_HD float* at(Int3 p) const { return &values[((i64{p.z + 1} * (size.y + 2) + p.y + 1) * (size.x + 2) + p.x + 1) * channels]; }
+  GYRUS_HD float* at(Int3 p) const {
+    return &values[((i64{p.z + 1} * (size.y + 2) + p.y + 1) * (size.x + 2) + p.x + 1) * channels];
+  }
   GYRUS_HD ChannelBlock& block_at(Int3 p, int block) const { return reinterpret_cast<ChannelBlock*>(at(p))[block]; }
 };
 
@@ -42,7 +44,8 @@ struct PrepareNetworkInput {
   GYRUS_HD void operator()(int x, int y, int z) const {
     float* channels = input.at({x, y, z});
     channels[0] = image(mirror ? image.size.x - 1 - x : x, y, z) / 50 - 1.3F;
-    for (int axis = 0; axis < 3; ++axis) channels[1 + axis] = (2 * voxel_centre(x, y, z)[axis] + 1) / static_cast<float>(image.size[axis]) - 1;
+    for (int axis = 0; axis < 3; ++axis)
+      channels[1 + axis] = (2 * voxel_centre(x, y, z)[axis] + 1) / static_cast<float>(image.size[axis]) - 1;
   }
 };
 GYRUS_KERNEL(PrepareNetworkInput);
@@ -73,7 +76,8 @@ struct Convolve {
         for (int k = 0; k < 4; ++k) add_products(totals, *weight++, [&](int v) { return quads[v].values[k]; });
       }
 #else
-      for (int i = 0; i < row_length; ++i) add_products(totals, *weight++, [&](int v) { return values[v * voxel_step + i]; });
+      for (int i = 0; i < row_length; ++i)
+        add_products(totals, *weight++, [&](int v) { return values[v * voxel_step + i]; });
 #endif
     }
     for (int v = 0; v < voxel_run; ++v) {
@@ -84,7 +88,8 @@ struct Convolve {
   }
 
   template <class Input>
-  GYRUS_HD static void add_products(std::array<ChannelBlock, voxel_run>& totals, const ChannelBlock& weight, const Input& input_of) {
+  GYRUS_HD static void add_products(std::array<ChannelBlock, voxel_run>& totals, const ChannelBlock& weight,
+                                    const Input& input_of) {
     for (int v = 0; v < voxel_run; ++v) {
       for (int k = 0; k < lanes_per_block; ++k) totals[v][k].add_product(weight[k], input_of(v));
     }
@@ -152,7 +157,8 @@ struct FeatureClassifier {
     std::array<float, channel_block> mixed{};
     for (int corner = 0; corner < 8; ++corner) {
       const Int3 step{corner % 2, corner / 2 % 2, corner / 4};
-      const float weight = share * (step.x != 0 ? t.x : 1 - t.x) * (step.y != 0 ? t.y : 1 - t.y) * (step.z != 0 ? t.z : 1 - t.z);
+      const float weight =
+          share * (step.x != 0 ? t.x : 1 - t.x) * (step.y != 0 ? t.y : 1 - t.y) * (step.z != 0 ? t.z : 1 - t.z);
       const float* values = features.at(low + step);
       for (int k = 0; k < channel_block; ++k) mixed[k] += weight * values[k];
     }

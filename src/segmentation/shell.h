@@ -34,7 +34,9 @@ class Shells {
  private:
   Shells(Device& device, Vec3d centre, const Surface& sphere);
   Buffer<Vec3> points(const Radii& radii) const;
-  Affined to_voxels(const Geometry& grid) const { return grid.voxel_to_scanner().inverse() * Affined::translation(centre_); }
+  Affined to_voxels(const Geometry& grid) const {
+    return grid.voxel_to_scanner().inverse() * Affined::translation(centre_);
+  }
 
   Vec3d centre_;
   Mesh mesh_;

@@ -46,7 +46,9 @@ struct Flood {
 Flood flood_short_of(const Mask& scalp, float depth, const std::function<Flood(float)>& flood) {
   constexpr float shallowest = 2;
   const i64 most_shared = measure_mask(scalp).voxels / 50;
-  const auto parted = [&](const Flood& tried) { return measure_mask(both(scalp, mask_of_basins(tried.basins, tried.chosen))).voxels <= most_shared; };
+  const auto parted = [&](const Flood& tried) {
+    return measure_mask(both(scalp, mask_of_basins(tried.basins, tried.chosen))).voxels <= most_shared;
+  };
   Flood first = flood(depth);
   if (parted(first)) return first;
   while ((depth *= 0.6F) > shallowest) {

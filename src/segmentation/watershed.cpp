@@ -9,7 +9,8 @@ namespace gyrus {
 namespace {
 
 /// Takes the passes from the highest down, and returns each hill's basin.
-std::vector<i32> merge_hills(const std::vector<float>& heights, const std::vector<HillPass>& passes, const std::vector<i32>& order, float preflood) {
+std::vector<i32> merge_hills(const std::vector<float>& heights, const std::vector<HillPass>& passes,
+                             const std::vector<i32>& order, float preflood) {
   std::vector<i32> parents(heights.size());
   std::iota(parents.begin(), parents.end(), 0);
   const auto root = [&](i32 hill) {

@@ -24,7 +24,8 @@ LabelSummaries summarise_labels(std::span<const i32> labels, std::span<const flo
   return summaries;
 }
 
-std::map<int, double> partial_volume_changes(const Image<i32>& labels, const Image<float>& intensity, const std::vector<int>& wanted) {
+std::map<int, double> partial_volume_changes(const Image<i32>& labels, const Image<float>& intensity,
+                                             const std::vector<int>& wanted) {
   Device& device = labels.device();
   const Mask is_wanted = where_labels(labels, wanted);
   const Box box = measure_mask(is_wanted).box.grown(ShareBorderVoxels::reach + 2);

@@ -14,7 +14,9 @@ struct LabelSummary {
   float lowest = std::numeric_limits<float>::infinity(), highest = -std::numeric_limits<float>::infinity();
 
   double mean() const { return voxels > 0 ? total / static_cast<double>(voxels) : 0; }
-  double deviation() const { return voxels > 1 ? std::sqrt(std::max(squares - total * mean(), 0.0) / static_cast<double>(voxels - 1)) : 0; }
+  double deviation() const {
+    return voxels > 1 ? std::sqrt(std::max(squares - total * mean(), 0.0) / static_cast<double>(voxels - 1)) : 0;
+  }
 };
 
 using LabelSummaries = std::map<int, LabelSummary>;
@@ -24,6 +26,7 @@ LabelSummaries summarise_labels(std::span<const i32> labels, std::span<const flo
 
 /// What each of the `wanted` labels gains or loses, in voxels, when every border voxel is shared with a neighbouring
 /// structure by where its intensity lies between their local means.
-std::map<int, double> partial_volume_changes(const Image<i32>& labels, const Image<float>& intensity, const std::vector<int>& wanted);
+std::map<int, double> partial_volume_changes(const Image<i32>& labels, const Image<float>& intensity,
+                                             const std::vector<int>& wanted);
 
 }  // namespace gyrus

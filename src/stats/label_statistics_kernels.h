@@ -77,7 +77,8 @@ struct ShareBorderVoxels {
     const float own_mean = around(here, result.own).mean;
     // Of the structures on the far side of the voxel's intensity, the commonest nearby.
     float commonest = 0;
-    for (int before = -1, label = next_label(here, before); label != before; before = label, label = next_label(here, before)) {
+    for (int before = -1, label = next_label(here, before); label != before;
+         before = label, label = next_label(here, before)) {
       if (label == result.own) continue;
       const Local other = around(here, label);
       if (other.count <= commonest || (other.mean - value) * (own_mean - value) >= 0) continue;

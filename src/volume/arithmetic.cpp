@@ -6,7 +6,8 @@ namespace gyrus {
 
 Image<float> rescaled(const Image<float>& image, double scale, double origin) {
   Image<float> result(image.device(), image.geometry);
-  launch(image.device(), image.count(), RescaleValues{image, static_cast<float>(scale), static_cast<float>(origin), result});
+  launch(image.device(), image.count(),
+         RescaleValues{image, static_cast<float>(scale), static_cast<float>(origin), result});
   return result;
 }
 

@@ -14,7 +14,8 @@ float saturation_level(const Image<float>& image, ValueRange range, i64 saturate
   int bin = bins;
   for (i64 above = 0; above < saturated && bin > 0;) above += counts.counts[--bin];
   // A few very bright voxels can crowd the head into the lowest bins, which would leave it a handful of grey levels.
-  if (const float top = range.low + static_cast<float>(bin + 1) * counts.bin_width(); bin < 20 && top > range.low && top < range.high) {
+  if (const float top = range.low + static_cast<float>(bin + 1) * counts.bin_width();
+      bin < 20 && top > range.low && top < range.high) {
     return saturation_level(image, {range.low, top}, saturated);
   }
   return range.low + static_cast<float>(std::max(bin - 1, 0)) * counts.bin_width();

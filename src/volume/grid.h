@@ -16,7 +16,9 @@ struct Grid {
 
   template <class Constant>
     requires(std::is_same_v<Constant, const T> && !std::is_const_v<T>)
-  GYRUS_HD operator Grid<Constant>() const { return {values, size}; }
+  GYRUS_HD operator Grid<Constant>() const {
+    return {values, size};
+  }
 
   GYRUS_HD bool empty() const { return values.empty(); }
   GYRUS_HD i64 index(int x, int y, int z) const { return (i64{z} * size.y + y) * size.x + x; }

@@ -110,7 +110,19 @@ def test_the_bem_surfaces_nest_around_the_pial(subject, run, tmp_path):
 
 
 def test_the_dense_scalp_lies_on_the_head(subject, run):
-    run("mkheadsurf", "-sd", subject.parent, "-subjid", subject.name, "-srcvol", "T1.mgz", "-thresh1", 20, "-thresh2", 20)
+    run(
+        "mkheadsurf",
+        "-sd",
+        subject.parent,
+        "-subjid",
+        subject.name,
+        "-srcvol",
+        "T1.mgz",
+        "-thresh1",
+        20,
+        "-thresh2",
+        20,
+    )
     head = nib.load(subject / "mri/seghead.mgz")
     points, faces = freesurfer.read_geometry(subject / "surf/lh.seghead")
     assert len(points) > 100_000 and len(faces) % 2 == 0

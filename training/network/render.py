@@ -37,7 +37,11 @@ class Renderer:
         uniform, normal = self.random.uniform, self.random.normal
         turn = normal(0, 0.04, (3, 3))
         linear = torch.matrix_exp(torch.tensor(turn - turn.T + normal(0, 0.025, (3, 3)) + normal(0, 0.03) * np.eye(3)))
-        bend = uniform(0, 2.5) * self.noise(32, 3) + uniform(0, 1.6) * self.noise(16, 3) + uniform(0, 0.7) * self.noise(7, 3)
+        bend = (
+            uniform(0, 2.5) * self.noise(32, 3)
+            + uniform(0, 1.6) * self.noise(16, 3)
+            + uniform(0, 0.7) * self.noise(7, 3)
+        )
         centre = torch.tensor(BOX_CENTRE)
         turned = ((self.points - centre)[..., None, :] * linear.float()).sum(-1)
         return turned + centre + 2.5 * torch.randn(3) + bending * bend.movedim(0, -1)
@@ -71,7 +75,9 @@ class Renderer:
         offsets = self.random.normal(0, uniform(0, 5), len(TISSUES))
         offsets = (offsets + offsets[MIRRORED]) / 2
         scan = scan * torch.exp((tissues == 0) * uniform(0, 0.3) * self.noise(12)) * uniform(0.97, 1.03)
-        image = curve[scan.round().clamp(0, 255).long()] + blur(torch.tensor(offsets).float()[tissues], 1) * (tissues > 0)
+        image = curve[scan.round().clamp(0, 255).long()] + blur(torch.tensor(offsets).float()[tissues], 1) * (
+            tissues > 0
+        )
         return blur(image, uniform(0.3, 0.9))
 
     def example(self, head: Head, bending: float = 1) -> tuple[Tensor, Tensor]:

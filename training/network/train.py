@@ -32,7 +32,9 @@ def without_bias(head: Head) -> Head:
     """Flattens the scan's white matter with a cubic polynomial, as the network's inputs have been corrected too."""
     assert head.scan is not None
     axes = torch.meshgrid(*[torch.linspace(-2, 2, size) for size in head.scan.shape], indexing="ij")
-    terms = [axes[0] ** i * axes[1] ** j * axes[2] ** k for i in range(4) for j in range(4 - i) for k in range(4 - i - j)]
+    terms = [
+        axes[0] ** i * axes[1] ** j * axes[2] ** k for i in range(4) for j in range(4 - i) for k in range(4 - i - j)
+    ]
     white = torch.isin(head.tissues, torch.tensor([CLASSES.index(n) for n in (2, 41, 7, 46, 16)])) & (head.scan > 60)
     design = torch.stack([term[white] for term in terms], 1).double()
     weights = torch.linalg.solve(design.T @ design, design.T @ (head.scan[white] / 108).log().double()).float()
