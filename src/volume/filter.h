@@ -16,7 +16,7 @@ void filter_separably(Device& device, View<float> values, Int3 size, int channel
 template <class T>
   requires std::is_same_v<T, float> || std::is_same_v<T, Vec3>
 Image<T> filter_separably(const Image<T>& image, const SeparableTaps& taps) {
-  constexpr int channels = sizeof(T) / sizeof(float);
+  constexpr int channels = std::is_same_v<T, Vec3> ? 3 : 1;
   Image<T> result = image.clone();
   const View<float> floats(reinterpret_cast<float*>(result.voxels.view().data()), result.voxels.size64() * channels);
   filter_separably(image.device(), floats, image.size(), channels, taps);
