@@ -17,6 +17,8 @@ elseif(NOT CMAKE_CUDA_ARCHITECTURES)
 endif()
 enable_language(CUDA)
 set(CMAKE_CUDA_RUNTIME_LIBRARY Static)
+# Otherwise every target that links CUDA code inherits the demand for C++20, which CMake 3.25 cannot meet for nvcc.
+set(CMAKE_CUDA_STANDARD_REQUIRED OFF)
 
 # nvcc sees only the kernels: one unit for each folder of src, which includes its *_kernels.h files.
 file(GLOB_RECURSE kernel_headers CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/src src/*_kernels.h)
@@ -36,7 +38,6 @@ endforeach()
 add_library(gyrus_with_cuda OBJECT src/compute/cuda_device.cu ${kernel_units})
 target_link_libraries(gyrus_with_cuda PUBLIC gyrus_settings)
 # CMake 3.25 rejects CMAKE_CUDA_STANDARD 20. Warning 20011 is a host function called from a kernel.
-set_target_properties(gyrus_with_cuda PROPERTIES CUDA_STANDARD_REQUIRED OFF)
 target_compile_options(gyrus_with_cuda PRIVATE
   -std=c++20 --expt-relaxed-constexpr --Werror=cross-execution-space-call --diag-error=20011,20014)
 
