@@ -12,6 +12,10 @@ Stages preprocessing_stages(const StageChoices& choices) {
        "mri_em_register -skull -xfm >mri/transforms/talairach.auto.xfm -log >mri/talairach_with_skull.log <mri/nu.mgz "
        "default >mri/transforms/talairach_with_skull.lta"},
       {"talairach", "Talairach", 1, "cp <mri/transforms/talairach.auto.xfm >mri/transforms/talairach.xfm"},
+      {"talairach", "Talairach", 1,
+       "cp <mri/transforms/talairach_with_skull.lta >mri/transforms/talairach.auto.xfm.lta"},
+      {"talairach", "Talairach", 1, "cp <mri/transforms/talairach.auto.xfm.lta >mri/transforms/talairach.xfm.lta"},
+      {"talairach", "Talairach", 1, "mri_nu_correct.mni --no-rescale --i <mri/orig.mgz --o >mri/orig_nu.mgz"},
       {"normalization", "Intensity Normalization", 1, "mri_normalize -g 1 -mprage <mri/nu.mgz >mri/T1.mgz"},
       {"skullstrip", "Skull Stripping", 1,
        "mri_watershed -T1 -brain_atlas default <mri/transforms/talairach_with_skull.lta <mri/T1.mgz "

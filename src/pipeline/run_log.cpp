@@ -73,7 +73,12 @@ RunLog::RunLog(Settings settings)
       times_("stage\themisphere\tcommand\tstart_seconds\tseconds\n") {
   std::remove(script("recon-all.done", settings_.done_path).c_str());
   std::remove(script("recon-all.error").c_str());
-  write_now(script("build-stamp.txt"), format("gyrus-{}\n", version()));
+  const std::string stamp = format("gyrus-{}\n", version());
+  if (!Files().exists(script("build-stamp.txt"))) write_now(script("build-stamp.txt"), stamp);
+  write_now(script("lastcall.build-stamp.txt"), stamp);
+  write_now(script("recon-all.env"),
+            facts(format("DATE {}\nSUBJECTS_DIR {}\nPROGRAM {}\nDEVICE {}\n", start_date_,
+                         folder_of(settings_.subject_folder), program_path(), settings_.device)));
   append(log_.get(), format("{}\nrecon-all {}\ngyrus {} on {}\n", start_date_, shell_line(settings_.arguments),
                             version(), settings_.device));
   append(status_.get(), format("status file for recon-all\n{}\n", start_date_));

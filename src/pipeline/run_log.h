@@ -36,6 +36,7 @@ class RunLog {
 
   explicit RunLog(Settings settings);
 
+  const std::string& subject_folder() const { return settings_.subject_folder; }
   double seconds() const { return watch_.seconds(); }
   /// Returns the status line.
   std::string stage_started(const Step& step);

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "cli/progress.h"
+#include "pipeline/markers.h"
 #include "pipeline/scheduler.h"
 
 namespace gyrus {
@@ -111,6 +112,7 @@ void run_steps(const std::vector<Step>& steps, const Context& context, RunLog& l
   try {
     run_in_dependency_order(prerequisites_of(steps), context.device().useful_tasks(),
                             [&](int index) { runner.run(index); });
+    write_markers(steps, context.files, log.subject_folder());
     context.files.flush();
   } catch (const std::exception& error) {
     runner.clear_progress();

@@ -9,9 +9,11 @@ Stages subcortical_stages(const StageChoices& choices) {
        "mri_em_register -uns 3 -mask <mri/brainmask.mgz -log >mri/talairach.log <mri/nu.mgz default "
        ">mri/transforms/talairach.lta"},
       {"canorm", "CA Normalize", 2,
-       "mri_ca_normalize -mask <mri/brainmask.mgz <mri/nu.mgz default <mri/transforms/talairach.lta >mri/norm.mgz"},
+       "mri_ca_normalize -c >mri/ctrl_pts.mgz -mask <mri/brainmask.mgz <mri/nu.mgz default "
+       "<mri/transforms/talairach.lta >mri/norm.mgz"},
       {"careg", "CA Reg", 2,
-       "mri_ca_register -T <mri/transforms/talairach.lta <mri/norm.mgz default >mri/transforms/talairach.m3z"},
+       "mri_ca_register -align-after -label_intensities >mri/talairach.label_intensities.txt -T "
+       "<mri/transforms/talairach.lta <mri/norm.mgz default >mri/transforms/talairach.m3z"},
       {"calabel", "SubCort Seg", 2,
        "mri_ca_label -prior 0.5 -align -label_intensities >mri/aseg.auto_noCCseg.label_intensities.txt " + fusion +
            "<mri/norm.mgz <mri/transforms/talairach.m3z default >mri/aseg.auto_noCCseg.mgz"},

@@ -81,13 +81,16 @@ def test_the_logs_tell_of_success(subject):
     for name in ("recon-all.log", "recon-all-status.log"):
         assert "finished without error" in (subject / "scripts" / name).read_text().splitlines()[-1]
     assert "SUBJECT colin's head" in (subject / "scripts/recon-all.done").read_text()
+    assert (subject / "touch/rh.sphmorph.touch").read_text().startswith("mris_sphere ")
     assert not list(subject.glob("scripts/IsRunning*")) and not list(subject.rglob(".gyrus-*"))
 
 
 def test_replaying_the_commands_gives_the_same_files(subject):
     first = subject.with_name("first")
     shutil.copytree(subject, first)
-    results = [p.relative_to(first) for p in first.rglob("*") if p.is_file() and p.parent.name != "scripts"]
+    results = [
+        p.relative_to(first) for p in first.rglob("*") if p.is_file() and p.parent.name not in ("scripts", "touch")
+    ]
     for path in results:
         (subject / path).unlink()
     # Another thread count, which must not matter either.
