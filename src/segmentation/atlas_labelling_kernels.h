@@ -285,7 +285,8 @@ struct MeasurePieces {
       const Int3 beside = chosen.position(i) + face_step(k);
       const u8 other = chosen.at_or(beside);
       if (other == cortex && sizes[pieces[chosen.index(beside)]] >= least_sheet) {
-        contact += cortex_weight;
+        // The bottom of a sulcus is small, so a large piece must lie mostly against the cortex to pass for one.
+        contact += 8 * sizes[pieces[i]] < least_sheet ? cortex_weight : 1;
       } else if (other != chosen[i]) {
         --contact;
       }
