@@ -9,13 +9,16 @@ RegistrationCost cost_named(const std::string& name) {
   using enum RegistrationCost;
   // ECC is 2 - 2 / NMI, so the two have one optimum.
   const std::map<std::string, RegistrationCost> costs{{"rob", robust},
+                                                      {"robent", robust},
                                                       {"ls", least_squares},
+                                                      {"scr", correlation_ratio},
                                                       {"mi", mutual_information},
                                                       {"nmi", normalized_mutual_information},
                                                       {"ecc", normalized_mutual_information},
                                                       {"ncc", correlation}};
   const auto found = costs.find(lower_case(name));
-  if (found == costs.end()) throw Error("--cost {} is not supported; use ROB, LS, MI, NMI, ECC or NCC", name);
+  if (found == costs.end())
+    throw Error("--cost {} is not supported; use ROB, LS, ROBENT, MI, NMI, ECC, NCC or SCR", name);
   return found->second;
 }
 
@@ -28,7 +31,7 @@ std::vector<Option> with_robust_options(std::vector<Option> own) {
               option("--wlimit", "SHARE", "The share of outliers that --satit allows (0.16)"),
               flag("--iscale", "Also fit an intensity factor"), flag("--affine", "Fit 12 parameters rather than 6"),
               flag("--transonly", "Fit a translation only"),
-              option("--cost", "NAME", "ROB (the default), LS, or across contrasts MI, NMI, ECC or NCC"),
+              option("--cost", "NAME", "ROB (the default), LS, or across contrasts ROBENT, MI, NMI, ECC, NCC or SCR"),
               flag("--leastsquares", "The same as --cost LS"), flag("--vox2vox", "Write LTAs from voxel to voxel"),
               option("--highit", "N", "Iterations at the finest level, each of up to four steps (5)"),
               no_effect("--subsample", "N"), no_effect("--floattype"), no_effect("--doubleprec"),
@@ -41,6 +44,7 @@ RobustSettings robust_settings(const Arguments& arguments) {
     throw Error("--affine and --transonly exclude each other");
   RobustSettings settings;
   settings.cost = cost_named(arguments.has("--leastsquares") ? "ls" : arguments.text("--cost").value_or("rob"));
+  settings.on_entropy = lower_case(arguments.text("--cost").value_or("")) == "robent";
   if (arguments.has("--affine")) settings.freedom = Motion::affine;
   if (arguments.has("--transonly")) settings.freedom = Motion::translation;
   if (arguments.has("--sat") && !arguments.has("--satit"))

@@ -49,6 +49,13 @@ SecondOpinion second_opinion(const Arguments& arguments, const Context& context,
   return {};
 }
 
+Image<i32> with_cerebellum_of(const Image<i32>& labels, const Image<i32>& donor) {
+  const std::vector cerebellum{7, 8, 46, 47};
+  Image<i32> result = masked(labels, inverted(where_labels(labels, cerebellum)));
+  for (const int label : cerebellum) result = masked(result, inverted(where_labels(donor, {label})), label);
+  return result;
+}
+
 void run(const Arguments& arguments, const Context& context) {
   const std::string& input_path = arguments.positional(0);
   const LabellingSettings settings{
@@ -81,6 +88,10 @@ void run(const Arguments& arguments, const Context& context) {
       label_by_atlas(scan, atlas, transform.to_atlas(device, scan.geometry, gca.geometry), model, settings,
                      second_opinion(arguments, context, scan.geometry), arguments.has("-write_probs"));
   if (arguments.has("-insert-wm-bet-putctx")) result.labels = with_putamen_parted_from_cortex(result.labels);
+  if (const auto path = arguments.text("-cblum-from-seg")) {
+    const Image<i32> donor = resample_nearest(to_image<i32>(device, read_scan(context, *path)), scan.geometry);
+    result.labels = with_cerebellum_of(result.labels, donor);
+  }
   if (const auto path = arguments.text("-m"))
     result.labels = masked(result.labels, read_mask(context, *path, scan.geometry, 1e-6F));
   Volume output = to_volume(result.labels, VoxelType::int32, input.scan);
@@ -132,7 +143,7 @@ Command mri_ca_label() {
                          "Labels less probable than P are chosen again, by the labels in a window of so many voxels"),
                      option("-insert-wm-bet-putctx", "N",
                             "Put white matter between putamen and cortex, along their whole contact whatever N"),
-                     refused("-cblum-from-seg", "give that segmentation to -r"),
+                     option("-cblum-from-seg", "LABELS", "Take the cerebellum from this segmentation"),
 
                      no_effect("-vent-fix", "N M K"),
 

@@ -2,6 +2,7 @@
 #include "cli/robust_options.h"
 #include "io/transform_file.h"
 #include "io/volume_file.h"
+#include "registration/entropy.h"
 #include "registration/robust_template.h"
 
 namespace gyrus::commands {
@@ -14,8 +15,9 @@ struct Side {
 
 Side read_side(const Context& context, const std::string& path) { return {path, read_scan(context, path)}; }
 
-Pyramid pyramid_of(const Context& context, const Side& side, const std::optional<std::string>& mask) {
+Pyramid pyramid_of(const Context& context, const Side& side, const std::optional<std::string>& mask, bool on_entropy) {
   Image<float> scan = to_image<float>(context.device(), side.volume);
+  if (on_entropy) scan = local_entropy(scan);
   if (mask) scan = masked(scan, read_mask(context, *mask, scan.geometry, 1e-6F));
   return about(side.path, [&] { return Pyramid(scan); });
 }
@@ -48,8 +50,8 @@ void run(const Arguments& arguments, const Context& context) {
   const RobustSettings settings = settings_of(arguments, context);
   const Side movable = read_side(context, arguments.required("--mov"));
   const Side target = read_side(context, arguments.required("--dst"));
-  const Pyramid movable_pyramid = pyramid_of(context, movable, arguments.text("--maskmov"));
-  const Pyramid target_pyramid = pyramid_of(context, target, arguments.text("--maskdst"));
+  const Pyramid movable_pyramid = pyramid_of(context, movable, arguments.text("--maskmov"), settings.on_entropy);
+  const Pyramid target_pyramid = pyramid_of(context, target, arguments.text("--maskdst"), settings.on_entropy);
   const RobustFit fit = register_robustly(movable_pyramid, target_pyramid, settings);
 
   const auto write_lta = [&](const std::string& path, const Side& from, const Affined& matrix, const Geometry& grid,

@@ -63,11 +63,50 @@ JointMerit correlation_merit(const Table& joint, int bins) {
   return {r * r, slopes_of(merit, bins)};
 }
 
+/// How one scan's bin follows from the other's: its mean for each of those, and the variance that is left.
+struct Regression {
+  Table means;
+  double left = 0, explained = 0;
+};
+
+/// `share(given, predicted)` reads the joint table.
+Regression regress(const PointMerit& share, int bins) {
+  Regression fit{Table(bins)};
+  double mean = 0;
+  double squares = 0;
+  for (int given = 0; given < bins; ++given) {
+    double weight = 0;
+    for (int bin = 0; bin < bins; ++bin) {
+      weight += share(given, bin);
+      fit.means[given] += share(given, bin) * bin;
+      squares += share(given, bin) * bin * bin;
+    }
+    mean += fit.means[given];
+    fit.means[given] /= weight;
+    for (int bin = 0; bin < bins; ++bin) fit.left += share(given, bin) * square(bin - fit.means[given]);
+  }
+  fit.explained = 1 - fit.left / (squares - mean * mean);
+  return fit;
+}
+
+JointMerit correlation_ratio_merit(const Table& joint, int bins) {
+  const Regression target = regress([&](int a, int b) { return joint[b * bins + a]; }, bins);
+  const Regression movable = regress([&](int b, int a) { return joint[b * bins + a]; }, bins);
+  // In units of the variance left, so that the slopes are those of a log-likelihood, as for the other costs.
+  const double scale = 0.5 / (2 - target.explained - movable.explained);
+  const auto merit = [&](int a, int b) {
+    return -scale * (square(b - target.means[a]) * (1 - target.explained) / target.left +
+                     square(a - movable.means[b]) * (1 - movable.explained) / movable.left);
+  };
+  return {target.explained + movable.explained, slopes_of(merit, bins)};
+}
+
 }  // namespace
 
 JointMerit joint_merit(const std::vector<i64>& counts, int bins, RegistrationCost cost) {
   const Table joint = smoothed_shares(counts, bins);
   if (cost == RegistrationCost::correlation) return correlation_merit(joint, bins);
+  if (cost == RegistrationCost::correlation_ratio) return correlation_ratio_merit(joint, bins);
   Table movable(bins);
   Table target(bins);
   for (int k = 0; k < bins * bins; ++k) {

@@ -15,12 +15,16 @@ enum class RegistrationCost : u8 {
   least_squares,
   mutual_information,
   normalized_mutual_information,
+  /// The share of each scan's variance that the other explains, added up.
+  correlation_ratio,
   /// Of either sign.
   correlation
 };
 
 struct RobustSettings {
   RegistrationCost cost = RegistrationCost::robust;
+  /// Whether the pyramids are to hold the scans' `local_entropy`.
+  bool on_entropy = false;
   Motion freedom = Motion::rigid;
   /// In robust standard deviations. Without one, the least is found at which `outlier_limit` holds.
   std::optional<double> saturation;

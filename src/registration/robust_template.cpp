@@ -1,6 +1,7 @@
 #include "registration/robust_template.h"
 
 #include "base/error.h"
+#include "registration/entropy.h"
 #include "registration/robust_template_kernels.h"
 #include "volume/resample.h"
 
@@ -59,9 +60,12 @@ Image<float> mapped_scan(const Image<float>& scan, const Affined& matrix, double
 }
 
 RobustTemplate make_robust_template(const std::vector<Image<float>>& scans, const TemplateSettings& settings) {
+  const auto pyramid_of = [&](const Image<float>& scan) {
+    return settings.registration.on_entropy ? Pyramid(local_entropy(scan)) : Pyramid(scan);
+  };
   std::vector<Pyramid> pyramids;
   for (size_t k = 0; k < scans.size() && (settings.starts.empty() || settings.most_rounds > 0); ++k)
-    about(format("input {}", k + 1), [&] { pyramids.emplace_back(scans[k]); });
+    about(format("input {}", k + 1), [&] { pyramids.push_back(pyramid_of(scans[k])); });
   std::vector<RobustFit> fits(scans.size());
   for (size_t k = 0; k < scans.size(); ++k) {
     RobustSettings registration = settings.registration;
@@ -79,7 +83,7 @@ RobustTemplate make_robust_template(const std::vector<Image<float>>& scans, cons
 
   const Affined first_matrix = fits[settings.first].matrix;
   for (int round = 0; round < settings.most_rounds; ++round) {
-    const Pyramid average(average_of(scans, fits, grid, settings.median, Interpolation::linear));
+    const Pyramid average = pyramid_of(average_of(scans, fits, grid, settings.median, Interpolation::linear));
     const std::vector<RobustFit> before = fits;
     for (size_t k = 0; k < scans.size(); ++k) {
       RobustSettings registration = settings.registration;

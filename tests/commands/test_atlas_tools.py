@@ -165,6 +165,12 @@ def test_freesurfers_lines_leave_freesurfers_files(run, tmp_path, subject, small
     assert set(np.unique(voxels(tmp_path / "lh.mgz"))) == {0, 2, 3, 4, 10}
     assert voxels(tmp_path / "probs.mgz").shape == (64, 64, 64, 6)
 
+    donor = np.zeros((64, 64, 64), np.uint8)
+    donor[30:34, 40:44, 30:34] = 47
+    save(tmp_path / "donor.mgz", donor, nib.load(tmp_path / "norm.mgz").affine)
+    run("mri_ca_label", "-cblum-from-seg", "donor.mgz", "norm.mgz", "transforms/talairach.lta", small_atlas, "c.mgz")
+    np.testing.assert_array_equal(voxels(tmp_path / "c.mgz") == 47, donor == 47)
+
 
 def full_size_gca():
     """The layout and size of RB_all_2020-01-02.gca: 256^3, spacings 2 and 4, neighbour lists, at least 72 MB."""

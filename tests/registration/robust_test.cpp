@@ -1,6 +1,7 @@
 #include <gtest/gtest.h>
 
 #include "compute/random.h"
+#include "registration/entropy.h"
 #include "registration/robust_template.h"
 #include "support/back_ends.h"
 #include "support/phantoms.h"
@@ -72,9 +73,24 @@ TEST(RobustRegistration, AlignsAcrossContrasts) {
     const Pyramid other(blob(device, motion, 3, {999, 0, 0}, true));
     const RobustFit fit = register_robustly(other, target, {.cost = RegistrationCost::normalized_mutual_information});
     EXPECT_LT(gap(fit.matrix, motion), 1);
+    EXPECT_LT(gap(register_robustly(other, target, {.cost = RegistrationCost::correlation_ratio}).matrix, motion), 1);
     const Pyramid brighter(blob(device, motion, 3));
     EXPECT_LT(gap(register_robustly(brighter, target, {.cost = RegistrationCost::correlation}).matrix, motion), 0.3);
     return numbers_of(fit.matrix);
+  });
+}
+
+TEST(LocalEntropy, PeaksOnAnEdgeWhicheverSideIsBrighter) {
+  on_every_back_end({.absolute = 1e-3}, [](Device& device) {
+    const auto step = [&](bool rising) {
+      return local_entropy(
+          paint<float>(device, grid_of({30, 4, 4}), [&](Int3 p) { return (p.x >= 15) == rising ? 80 : 0; }));
+    };
+    const Image<float> entropy = step(true);
+    EXPECT_NEAR(value_at(entropy, {2, 1, 1}), 0, 1e-3);
+    EXPECT_NEAR(value_at(entropy, {15, 1, 1}), std::log(2), 0.03);
+    EXPECT_NEAR(value_at(step(false), {15, 1, 1}), value_at(entropy, {15, 1, 1}), 1e-3);
+    return numbers(entropy.voxels.download());
   });
 }
 
