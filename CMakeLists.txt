@@ -13,6 +13,11 @@ set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+# The same objects go into programs and shared libraries.
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_CUDA_VISIBILITY_PRESET hidden)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
 # Static or header-only, so that a program runs on a node with only glibc, libstdc++ and libgomp.
@@ -20,6 +25,7 @@ find_package(OpenMP REQUIRED COMPONENTS CXX)
 find_package(Threads REQUIRED)
 find_package(Eigen3 REQUIRED NO_MODULE)
 find_library(DEFLATE_LIBRARY libdeflate.a REQUIRED)
+find_library(ZLIB_LIBRARY libz.a REQUIRED)
 find_path(FMT_INCLUDE_DIR fmt/core.h REQUIRED)
 
 add_library(gyrus_settings INTERFACE)
@@ -27,7 +33,9 @@ target_include_directories(gyrus_settings INTERFACE src)
 target_include_directories(gyrus_settings SYSTEM INTERFACE ${FMT_INCLUDE_DIR})
 target_compile_options(gyrus_settings INTERFACE
   "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wno-missing-field-initializers;-Wno-unknown-pragmas;-Wno-restrict;-fno-math-errno;-fno-trapping-math>")
-target_link_libraries(gyrus_settings INTERFACE Eigen3::Eigen Threads::Threads ${DEFLATE_LIBRARY})
+target_link_libraries(gyrus_settings INTERFACE Eigen3::Eigen Threads::Threads ${DEFLATE_LIBRARY} ${CMAKE_DL_LIBS}
+  # Debian's static zlib cannot go into a shared library.
+  $<IF:$<STREQUAL:$<TARGET_PROPERTY:TYPE>,EXECUTABLE>,${ZLIB_LIBRARY},z>)
 
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS src/*.cpp)
 list(REMOVE_ITEM core_sources ${PROJECT_SOURCE_DIR}/src/main.cpp ${PROJECT_SOURCE_DIR}/src/compute/without_cuda.cpp)

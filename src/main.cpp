@@ -23,6 +23,7 @@ std::vector<Command> all_commands() {
 std::string link_list() {
   std::string text;
   for (const Command& command : all_commands()) {
+    if (!command.has_own_name) continue;
     text += command.name + "\n";
     if (command.computes) text += format("{}{}\n", command.name, twin_suffix);
   }

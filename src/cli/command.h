@@ -45,6 +45,8 @@ struct Command {
   void (*run)(const Arguments&, const Context&) = nullptr;
   /// Whether it uses the device, and so has a _cuda twin.
   bool computes = true;
+  /// False for `gyrus env` and the like, whose names would shadow other programs.
+  bool has_own_name = true;
 };
 
 /// Ends a command with this status, when it has already said why.

@@ -40,16 +40,23 @@ std::unique_ptr<Device> start_device(const Command& command, bool on_cuda, int t
   }
 }
 
+void report(Profile& profile, const std::string& trace_path, const Files& files) {
+  profile.add(Profile::Kind::stage, "whole command", 0, 0);
+  write_to(stderr, profile.report());
+  files.write(trace_path, profile.trace());
+  files.flush();
+  write_to(stderr, format("\nPerfetto opens the trace in {}\n", trace_path));
+}
+
 /// Does not return: tearing down the GPU's context would take a tenth of a second to no purpose.
 [[noreturn]] void run_and_exit(const Command& command, bool on_cuda, const Arguments& arguments, const Files& files) {
   const Stopwatch watch;
   Profile profile;
-  const bool profiling = arguments.has("--profile");
+  const bool profiling = arguments.has("--profile") || arguments.has("--profile-trace");
   const int threads = arguments.integer_in("--threads", 0, 1, 4096);
   const std::shared_future<std::unique_ptr<Device>> device = std::async(std::launch::async, [&] {
     auto started = start_device(command, on_cuda, threads);
-    if (profiling) started->set_profile(&profile);
-    return started;
+    return profiling ? make_profiling_device(std::move(started), profile) : std::move(started);
   });
   const char* subjects_folder = std::getenv("SUBJECTS_DIR");
   const Context context{[&]() -> Device& { return *device.get(); },
@@ -67,7 +74,7 @@ std::unique_ptr<Device> start_device(const Command& command, bool on_cuda, int t
   context.device().synchronize();
   if (const auto path = arguments.text("-rusage")) files.write(*path, resource_usage(watch));
   files.flush();
-  if (profiling) write_to(stderr, profile.report() + format("{:9.3f} {:9}  whole command\n", watch.seconds(), ""));
+  if (profiling) report(profile, arguments.text("--profile-trace").value_or(command.name + ".trace.json"), files);
   std::_Exit(0);
 }
 

@@ -1,3 +1,5 @@
+#include <nvtx3/nvToolsExt.h>
+
 #include <cub/device/device_radix_sort.cuh>
 #include <cub/device/device_scan.cuh>
 #include <stdexcept>
@@ -55,6 +57,8 @@ class CudaDevice : public Device {
   std::string name() const override { return list_cuda_devices().at(0).name; }
   bool is_gpu() const override { return true; }
   int useful_tasks() const override { return 8; }
+  void begin_range(const std::string& name) override { nvtxRangePushA(name.c_str()); }
+  void end_range() noexcept override { nvtxRangePop(); }
 
   void* allocate(size_t bytes) override {
     void* memory = nullptr;

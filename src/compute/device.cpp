@@ -6,7 +6,6 @@
 #include <string_view>
 
 #include "base/error.h"
-#include "compute/profile.h"
 
 namespace gyrus {
 namespace {
@@ -59,15 +58,10 @@ void Device::submit(const Launch& launch) {
   if (launch.count() <= 0 && launch.sums == 0) return;
   if (recording != nullptr) {
     recording->add(launch);
-  } else if (profile_ == nullptr) {
-    run(launch);
-  } else {
-    synchronize();
-    const Stopwatch watch;
-    run(launch);
-    synchronize();
-    profile_->add(launch.record->name, watch.seconds());
+    return;
   }
+  if (interrupted_) throw Interrupted();
+  run(launch);
 }
 
 std::function<void()> Device::record(const std::function<void()>& body) {
@@ -82,7 +76,7 @@ std::function<void()> Device::record(const std::function<void()>& body) {
   }
   recording = nullptr;
   const Launches launches(recorded, &recorded->launches);
-  return profile_ != nullptr ? Device::make_replay(launches) : make_replay(launches);
+  return make_replay(launches);
 }
 
 std::function<void()> Device::make_replay(const Launches& launches) {

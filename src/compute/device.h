@@ -1,7 +1,9 @@
 #pragma once
 
+#include <atomic>
 #include <functional>
 #include <memory>
+#include <stdexcept>
 #include <string>
 #include <vector>
 
@@ -9,7 +11,10 @@
 
 namespace gyrus {
 
-class Profile;
+/// What a launch throws after `Device::interrupt`.
+struct Interrupted : std::runtime_error {
+  Interrupted() : std::runtime_error("interrupted") {}
+};
 
 /// One launch, with the kernel's type erased.
 struct Launch {
@@ -55,8 +60,12 @@ class Device {
   /// runs them, as one CUDA graph where there is a GPU. `body` may only launch, and may not allocate or download.
   std::function<void()> record(const std::function<void()>& body);
 
-  /// While a profile is set, every launch is waited for and timed.
-  void set_profile(Profile* profile) { profile_ = profile; }
+  /// Makes every later launch throw Interrupted, until it is called with false. A signal handler may call it.
+  void interrupt(bool stop = true) noexcept { interrupted_ = stop; }
+
+  /// Name the calling thread's work for profilers; see Range.
+  virtual void begin_range(const std::string& /*name*/) {}
+  virtual void end_range() noexcept {}
 
   /// How many threads it pays to give work of their own.
   virtual int useful_tasks() const = 0;
@@ -73,7 +82,19 @@ class Device {
   virtual std::function<void()> make_replay(const Launches& launches);
 
  private:
-  Profile* profile_ = nullptr;
+  std::atomic<bool> interrupted_ = false;
+};
+
+/// A stage of work, as --profile and Nsight show it.
+class Range {
+ public:
+  Range(Device& device, const std::string& name) : device_(device) { device.begin_range(name); }
+  Range(const Range&) = delete;
+  Range& operator=(const Range&) = delete;
+  ~Range() { device_.end_range(); }
+
+ private:
+  Device& device_;
 };
 
 /// `threads` 0 means OMP_NUM_THREADS, or else every core that the process may use.

@@ -1,36 +1,44 @@
 #pragma once
 
-#include <chrono>
-#include <map>
 #include <mutex>
-#include <string>
+
+#include "compute/device.h"
+#include "compute/stopwatch.h"
 
 namespace gyrus {
 
-class Stopwatch {
- public:
-  double seconds() const { return std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count(); }
-
- private:
-  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
-};
-
-/// Time and launch counts by kernel.
+/// A record of what a device did, and when.
 class Profile {
  public:
-  struct Entry {
+  enum class Kind : u8 { stage, kernel, transfer };
+
+  struct Event {
+    Kind kind = Kind::kernel;
+    std::string name;
+    int thread = 0;
+    double start = 0;
     double seconds = 0;
-    long launches = 0;
+    /// For a kernel, the size of the arrays that it was given; for a stage, that of all its kernels and transfers.
+    size_t bytes = 0;
   };
 
-  void add(const std::string& kernel, double seconds);
-  std::map<std::string, Entry> entries() const;
-  /// A table of the costliest kernels.
+  double now() const { return watch_.seconds(); }
+  /// The event ends now.
+  void add(Kind kind, std::string name, double start, size_t bytes);
+  std::vector<Event> events() const;
+
+  /// Tables of the costliest stages, kernels and transfers.
   std::string report() const;
+  /// In the JSON Trace Event format, which Perfetto opens.
+  std::string trace() const;
 
  private:
+  Stopwatch watch_;
   mutable std::mutex mutex_;
-  std::map<std::string, Entry> entries_;
+  std::vector<Event> events_;
 };
+
+/// Does what `device` does, but waits for each launch and transfer and adds it to `profile`.
+std::unique_ptr<Device> make_profiling_device(std::unique_ptr<Device> device, Profile& profile);
 
 }  // namespace gyrus

@@ -26,16 +26,16 @@ bool wants_gzip(const std::string& path) {
                              [&](const char* ending) { return has_ending(path, ending); });
 }
 
-Bytes load(const std::string& path) {
+Bytes load(const std::string& path, size_t most_bytes) {
   const File file(std::fopen(path.c_str(), "rb"), std::fclose);
   if (!file) throw Error("cannot open it: {}", system_error());
   std::error_code error;
   const auto size = fs::file_size(path, error);
   if (error) throw Error("cannot read it: {}", error.message());
-  if (size > most_unpacked_bytes) throw Error("it is larger than the limit of {} GiB", most_unpacked_bytes >> 30U);
+  if (size > most_bytes) throw Error("it is larger than the {} MiB that such a file may have", most_bytes >> 20U);
   Bytes bytes(size, '\0');
   if (std::fread(bytes.data(), 1, size, file.get()) != size) throw Error("cannot read it: {}", system_error());
-  return is_gzip(bytes) ? gunzip(bytes) : std::move(bytes);
+  return is_gzip(bytes) ? gunzip(bytes, most_bytes) : std::move(bytes);
 }
 
 void save(const std::string& path, std::string_view bytes) {
@@ -128,20 +128,27 @@ Files Files::observed_by(Observer observer) const {
   return copy;
 }
 
-std::shared_ptr<const Bytes> Files::read(const std::string& path) const {
+std::shared_ptr<const Bytes> Files::read(const std::string& path, size_t most_bytes) const {
   const std::string key = absolute_path(path);
-  if (observer_) observer_(key, Access::read);
+  if (observer_) observer_(key, nullptr);
   auto bytes = store_->find(key);
   if (!bytes) {
-    bytes = std::make_shared<const Bytes>(about(path, [&] { return load(path); }));
+    bytes = std::make_shared<const Bytes>(about(path, [&] { return load(path, most_bytes); }));
     store_->remember(key, bytes);
   }
   return bytes;
 }
 
+Bytes Files::read_start(const std::string& path, size_t count) const {
+  const std::string key = absolute_path(path);
+  if (observer_) observer_(key, nullptr);
+  if (const auto bytes = store_->find(key)) return bytes->substr(0, count);
+  return about(path, [&] { return unpacked_start_of_file(path, count); });
+}
+
 void Files::write(const std::string& path, Bytes bytes) const {
   const std::string key = absolute_path(path);
-  if (observer_) observer_(key, Access::write);
+  if (observer_) observer_(key, &bytes);
   if (access(folder_of(key).c_str(), W_OK) != 0)
     throw Error("{}: cannot write in its folder: {}", path, system_error());
   std::error_code ignored;
@@ -155,7 +162,7 @@ void Files::write(const std::string& path, Bytes bytes) const {
 
 bool Files::exists(const std::string& path) const {
   const std::string key = absolute_path(path);
-  if (observer_) observer_(key, Access::read);
+  if (observer_) observer_(key, nullptr);
   return store_->find(key) != nullptr || access(key.c_str(), F_OK) == 0;
 }
 

@@ -14,15 +14,21 @@ namespace gyrus {
 /// Reading unpacks gzip; writing packs names that end in .gz, .mgz, .m3z or .gcz. Copies share their files.
 class Files {
  public:
-  enum class Access : u8 { read, write };
-  using Observer = std::function<void(const std::string& absolute_path, Access)>;
+  /// `written` is null for a read. A write starts only once the observer has returned.
+  using Observer = std::function<void(const std::string& absolute_path, const Bytes* written)>;
+
+  /// The limit for files whose reader sets none: surfaces, atlases, tables.
+  static constexpr size_t most_bytes_by_default = size_t{2} << 30U;
 
   Files();
 
   /// A copy that tells `observer` of each access.
   Files observed_by(Observer observer) const;
 
-  std::shared_ptr<const Bytes> read(const std::string& path) const;
+  /// A file that holds or unpacks to more than `most_bytes` is refused, before memory is taken for it.
+  std::shared_ptr<const Bytes> read(const std::string& path, size_t most_bytes = most_bytes_by_default) const;
+  /// Up to `count` bytes, without unpacking the rest: enough to learn a size from a header.
+  Bytes read_start(const std::string& path, size_t count) const;
   void write(const std::string& path, Bytes bytes) const;
   bool exists(const std::string& path) const;
 

@@ -4,11 +4,11 @@
 
 namespace gyrus {
 
-/// The most that a compressed file may unpack to.
-inline constexpr size_t most_unpacked_bytes = size_t{16} << 30U;
-
 bool is_gzip(std::string_view bytes);
 Bytes gzip(std::string_view bytes);
-Bytes gunzip(std::string_view packed);
+/// Refuses a stream of more than `most_bytes` without taking memory for it.
+Bytes gunzip(std::string_view packed, size_t most_bytes);
+/// Of a file that may or may not be packed.
+Bytes unpacked_start_of_file(const std::string& path, size_t count);
 
 }  // namespace gyrus

@@ -3,7 +3,7 @@
 #include <cstdio>
 #include <memory>
 
-#include "compute/profile.h"
+#include "compute/stopwatch.h"
 #include "io/files.h"
 #include "pipeline/plan.h"
 

@@ -39,6 +39,7 @@ class Runner {
     std::string output;
     try {
       const Command& command = command_of(step);
+      const Range range(context_.device(), command.name);
       command.run(Arguments(full_syntax(command), {step.words.begin() + 1, step.words.end()}),
                   context_for(step, output));
       context_.device().synchronize();
@@ -68,8 +69,9 @@ class Runner {
 
   Context context_for(const Step& step, std::string& output) {
     Context context = context_;
-    context.files = context_.files.observed_by(
-        [this, &step](const std::string& path, Files::Access access) { check_declared(step, path, access); });
+    context.files = context_.files.observed_by([this, &step](const std::string& path, const Bytes* written) {
+      check_declared(step, path, written != nullptr);
+    });
     context.write_output = [&output](const std::string& text) { output += text; };
     context.write_warning = [this, &output](const std::string& text) {
       output += text;
@@ -81,9 +83,9 @@ class Runner {
   }
 
   /// A file that a row fails to list would race with the stage that makes it.
-  void check_declared(const Step& step, const std::string& path, Files::Access access) const {
+  void check_declared(const Step& step, const std::string& path, bool writes) const {
     if (std::ranges::count(step.writes, path) > 0) return;
-    if (access == Files::Access::write || (results_.contains(path) && std::ranges::count(step.reads, path) == 0)) {
+    if (writes || (results_.contains(path) && std::ranges::count(step.reads, path) == 0)) {
       throw std::logic_error("its row of the stage table does not list " + path);
     }
   }

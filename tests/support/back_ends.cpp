@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include <cstdlib>
+#include <set>
 
 #include "compute/profile.h"
 
@@ -40,14 +41,17 @@ class KernelCoverage : public testing::Environment {
   void TearDown() override {
     std::printf("Back ends compared: CPU, shuffled CPU, %s\n", gpu() != nullptr ? gpu()->name().c_str() : "no GPU");
     if (GTEST_FLAG_GET(filter) != "*") return;
-    const auto compared = compared_kernels().entries();
+    std::set<std::string> launched;
+    for (const Profile::Event& event : compared_kernels().events()) launched.insert(event.name);
+    size_t compared = 0;
     for (const KernelRecord* kernel : registered_kernels()) {
-      EXPECT_TRUE(compared.contains(kernel->name))
+      compared += launched.count(kernel->name);
+      EXPECT_TRUE(launched.contains(kernel->name))
           << "no on_every_back_end test launches " << kernel->name << " of " << kernel->file;
       EXPECT_EQ(kernel->launch_on_cuda != nullptr, has_cuda_back_end())
           << kernel->name << " is not in a *_kernels.h file";
     }
-    std::printf("Kernels compared: %zu of %zu\n", compared.size(), registered_kernels().size());
+    std::printf("Kernels compared: %zu of %zu\n", compared, registered_kernels().size());
   }
 };
 
@@ -60,8 +64,7 @@ Device& cpu() {
 
 void on_every_back_end(Tolerance tolerance, const std::function<std::vector<double>(Device&)>& body) {
   static const auto threaded = make_cpu_device(2);
-  static const auto shuffling = make_shuffling_device();
-  shuffling->set_profile(&compared_kernels());
+  static const auto shuffling = make_profiling_device(make_shuffling_device(), compared_kernels());
   const std::vector<double> expected = body(*threaded);
   EXPECT_FALSE(expected.empty());
   for (Device* device : {shuffling.get(), gpu()}) {
