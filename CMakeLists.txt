@@ -65,6 +65,8 @@ add_custom_command(TARGET gyrus POST_BUILD
           -P ${PROJECT_SOURCE_DIR}/cmake/make_links.cmake)
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share)
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/data ${PROJECT_BINARY_DIR}/share/gyrus SYMBOLIC)
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/libexec ${PROJECT_BINARY_DIR}/share/gyrus-home)
+file(CREATE_LINK ../bin ${PROJECT_BINARY_DIR}/libexec/gyrus SYMBOLIC)
 
 if(GYRUS_TESTS)
   enable_testing()

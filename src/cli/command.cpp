@@ -36,10 +36,4 @@ Syntax full_syntax(const Command& command) {
 
 std::string version() { return GYRUS_VERSION; }
 
-std::string program_path() { return std::filesystem::read_symlink("/proc/self/exe"); }
-
-std::string data_file(const std::string& name) {
-  return std::filesystem::path(program_path()).parent_path().parent_path() / "share/gyrus" / name;
-}
-
 }  // namespace gyrus
