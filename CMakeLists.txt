@@ -40,10 +40,11 @@ target_link_libraries(gyrus_settings INTERFACE Eigen3::Eigen Threads::Threads ${
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS src/*.cpp)
 list(REMOVE_ITEM core_sources ${PROJECT_SOURCE_DIR}/src/main.cpp ${PROJECT_SOURCE_DIR}/src/compute/without_cuda.cpp)
 include(cmake/command_list.cmake)
+include(cmake/runtime.cmake)
 
 # The core knows no back end but the CPU's. A program links it with gyrus_with_cuda or gyrus_without_cuda.
 add_library(gyrus_core OBJECT ${core_sources} ${command_list})
-target_link_libraries(gyrus_core PUBLIC gyrus_settings OpenMP::OpenMP_CXX)
+target_link_libraries(gyrus_core PUBLIC gyrus_runtime)
 set_property(SOURCE src/cli/command.cpp PROPERTY COMPILE_DEFINITIONS GYRUS_VERSION="${PROJECT_VERSION}")
 # Option tables are long to optimise and run once.
 set_property(SOURCE ${command_sources} APPEND PROPERTY COMPILE_OPTIONS $<$<CONFIG:Release>:-O1>)

@@ -5,20 +5,11 @@
 #include <stdexcept>
 
 #include "compute/buffer.h"
+#include "compute/cuda_build.h"
+#include "gyrus/cuda_helpers.h"
 
 namespace gyrus {
 namespace {
-
-void check(cudaError_t status, const char* what) {
-  if (status == cudaSuccess) return;
-  cudaGetLastError();
-  if (status == cudaErrorMemoryAllocation) {
-    throw std::runtime_error("the GPU is out of memory; stop other jobs on it, or run the command without CUDA");
-  }
-  throw std::runtime_error(std::string("CUDA failed in ") + what + ": " + cudaGetErrorString(status));
-}
-
-#define GYRUS_CUDA_CHECK(call) check(call, #call)
 
 constexpr int adding_threads = 256;
 
@@ -62,7 +53,12 @@ class CudaDevice : public Device {
 
   void* allocate(size_t bytes) override {
     void* memory = nullptr;
-    GYRUS_CUDA_CHECK(cudaMallocAsync(&memory, bytes, cudaStreamPerThread));
+    try {
+      GYRUS_CUDA_CHECK(cudaMallocAsync(&memory, bytes, cudaStreamPerThread));
+    } catch (const CudaError& error) {
+      if (error.status() != cudaErrorMemoryAllocation) throw;
+      throw std::runtime_error("the GPU is out of memory; stop other jobs on it, or run the command without CUDA");
+    }
     return memory;
   }
 
@@ -113,7 +109,7 @@ class CudaDevice : public Device {
       return;
     }
     launch.record->launch_on_cuda(launch.kernel, launch.extent, launch.totals);
-    check(cudaGetLastError(), launch.record->name);
+    GYRUS_CUDA_CHECK_LAUNCH(launch.record->name);
   }
 
   std::function<void()> make_replay(const Launches& launches) override {
@@ -156,6 +152,12 @@ void cuda::add_partial_sums(const double* partials, int length, int sums, double
 
 bool has_cuda_back_end() { return true; }
 
+std::optional<CudaBuild> cuda_build() {
+  CudaBuild build{CUDART_VERSION, {__CUDA_ARCH_LIST__}, GYRUS_EMBEDS_PTX};
+  for (int& architecture : build.architectures) architecture /= 10;
+  return build;
+}
+
 std::vector<CudaDeviceInfo> list_cuda_devices() {
   int count = 0;
   if (cudaGetDeviceCount(&count) != cudaSuccess) return {};
@@ -176,7 +178,8 @@ std::unique_ptr<Device> make_cuda_device() {
   int driver_version = 0;
   cudaDriverGetVersion(&driver_version);
   throw std::runtime_error(std::string("no usable GPU (") +
-                           (driver_version == 0 ? "no NVIDIA driver is installed" : cudaGetErrorString(status)) + ")");
+                           (driver_version == 0 ? "no NVIDIA driver is installed" : cudaGetErrorString(status)) +
+                           "; gyrus doctor tells the fix)");
 }
 
 }  // namespace gyrus

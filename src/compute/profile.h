@@ -3,7 +3,7 @@
 #include <mutex>
 
 #include "compute/device.h"
-#include "compute/stopwatch.h"
+#include "gyrus/stopwatch.h"
 
 namespace gyrus {
 

@@ -3,7 +3,7 @@
 #include <cstdio>
 #include <memory>
 
-#include "compute/stopwatch.h"
+#include "gyrus/stopwatch.h"
 #include "io/files.h"
 #include "pipeline/plan.h"
 
