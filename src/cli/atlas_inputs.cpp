@@ -28,14 +28,8 @@ std::string atlas_path(const std::string& word) { return word == "default" ? dat
 
 Gca read_atlas(const Context& context, const std::string& word) { return read_gca(context.files, atlas_path(word)); }
 
-Volume read_scan(const Context& context, const std::string& path) {
-  Volume scan = read_volume(context.files, path);
-  if (scan.frames != 1) throw Error("{}: it has {} frames; give a single image", path, scan.frames);
-  return scan;
-}
-
 Mask read_mask(const Context& context, const std::string& path, const Geometry& grid, float least_inside) {
-  const Mask inside = threshold(to_image<float>(context.device(), read_scan(context, path)), least_inside);
+  const Mask inside = threshold(to_image<float>(context.device(), read_scan(context.files, path)), least_inside);
   if (measure_mask(inside).voxels == 0)
     throw Error("{}: no voxel reaches {}, so it masks everything; give a skull-stripped image", path, least_inside);
   return resample_nearest(inside, grid);

@@ -18,9 +18,6 @@ AtlasParts atlas_parts(const Arguments& arguments);
 std::string atlas_path(const std::string& word);
 Gca read_atlas(const Context& context, const std::string& word);
 
-/// Refuses a volume of several frames.
-Volume read_scan(const Context& context, const std::string& path);
-
 /// Where a volume on any grid reaches `least_inside`.
 Mask read_mask(const Context& context, const std::string& path, const Geometry& grid, float least_inside);
 

@@ -6,6 +6,7 @@
 #include "mesh/mesh.h"
 #include "mesh/topology.h"
 #include "volume/aseg_labels.h"
+#include "volume/mask.h"
 
 namespace gyrus {
 namespace {
@@ -43,10 +44,6 @@ constexpr std::array descriptions{
     Description{"EstimatedTotalIntraCranialVol", "eTIV", "Estimated Total Intracranial Volume"},
 };
 
-std::vector<i32> whole_numbers(const Volume& volume) {
-  return std::visit([](const auto& values) { return std::vector<i32>(values.begin(), values.end()); }, volume.voxels);
-}
-
 }  // namespace
 
 BrainMeasures::BrainMeasures(const Context& context, std::string subject_folder, std::optional<std::string> mask_path)
@@ -54,11 +51,9 @@ BrainMeasures::BrainMeasures(const Context& context, std::string subject_folder,
       folder_(std::move(subject_folder)),
       mask_path_(std::move(mask_path).value_or(folder_ + "/mri/brainmask.mgz")) {}
 
-const std::vector<i32>& BrainMeasures::aseg() {
+const Image<i32>& BrainMeasures::aseg() {
   if (aseg_.empty()) {
-    const Volume volume = read_volume(context_.files, folder_ + "/mri/aseg.mgz");
-    grid_ = volume.geometry;
-    aseg_ = whole_numbers(volume);
+    aseg_ = to_image<i32>(context_.device(), read_volume(context_.files, folder_ + "/mri/aseg.mgz"));
     counts_ = summarise_labels(aseg_);
   }
   return aseg_;
@@ -68,7 +63,7 @@ double BrainMeasures::volume_of(std::initializer_list<int> labels) {
   aseg();
   i64 voxels = 0;
   for (const int label : labels) voxels += counts_[label].voxels;
-  return static_cast<double>(voxels) * grid_.voxel_volume();
+  return static_cast<double>(voxels) * aseg().geometry.voxel_volume();
 }
 
 /// Between the surfaces, less the other structures that the medial wall takes in.
@@ -77,17 +72,13 @@ double BrainMeasures::cortex_volume(const std::string& hemisphere) {
     const Surface surface = read_surface(context_.files, format("{}/surf/{}.{}", folder_, hemisphere, name));
     return enclosed_volume(Mesh(context_.device(), surface), Buffer<Vec3>(context_.device(), surface.vertices));
   };
-  const auto& labels = aseg();
-  const auto ribbon =
-      whole_numbers(read_volume_on_grid(context_.files, folder_ + "/mri/ribbon.mgz", grid_, "aseg.mgz"));
-  const int cortex = hemisphere == "lh" ? aseg::left_cortex : aseg::right_cortex;
-  i64 others = 0;
-  for (size_t i = 0; i < labels.size(); ++i) {
-    if (ribbon[i] != cortex) continue;
-    const int label = aseg::sideless(labels[i]);
-    others += label != 0 && label != aseg::left_cortex && label != aseg::left_white ? 1 : 0;
-  }
-  return enclosed("pial") - enclosed("white") - static_cast<double>(others) * grid_.voxel_volume();
+  const Image<i32>& labels = aseg();
+  const Image<u8> ribbon = to_image<u8>(
+      context_.device(), read_volume_on_grid(context_.files, folder_ + "/mri/ribbon.mgz", labels.geometry, "aseg.mgz"));
+  const float cortex = hemisphere == "lh" ? aseg::left_cortex : aseg::right_cortex;
+  const Mask cerebral = where_labels(labels, {0, 2, 3, 41, 42});
+  const i64 others = measure_mask(without(threshold(ribbon, cortex, cortex), cerebral)).voxels;
+  return enclosed("pial") - enclosed("white") - static_cast<double>(others) * aseg().geometry.voxel_volume();
 }
 
 double BrainMeasures::mask_volume() const {
@@ -120,7 +111,7 @@ double BrainMeasures::value_of(const std::string& key) {
       return (side == "lh" ? volume_of({2, 78}) : volume_of({41, 79})) + volume_of({77, 251, 252, 253, 254, 255}) / 2;
     if (key == "BrainSeg") {
       const double outside = volume_of({0, aseg::brain_stem, 85});
-      return static_cast<double>(grid_.voxel_count()) * grid_.voxel_volume() - outside;
+      return static_cast<double>(aseg().geometry.voxel_count()) * aseg().geometry.voxel_volume() - outside;
     }
     if (key == "VentricleChoroidVol") return volume_of({4, 5, 31, 43, 44, 63});
     if (key == "SubCortGray") return volume_of({10, 11, 12, 13, 17, 18, 26, 28, 49, 50, 51, 52, 53, 54, 58, 60});

@@ -14,10 +14,10 @@ class BrainMeasures {
 
   /// The `# Measure` lines for blank-separated keys, such as "BrainSeg lhCortex".
   std::string lines(std::string_view keys);
+  double value_of(const std::string& key);
 
  private:
-  double value_of(const std::string& key);
-  const std::vector<i32>& aseg();
+  const Image<i32>& aseg();
   double volume_of(std::initializer_list<int> labels);
   double cortex_volume(const std::string& hemisphere);
   double mask_volume() const;
@@ -26,8 +26,7 @@ class BrainMeasures {
 
   const Context& context_;
   std::string folder_, mask_path_;
-  std::vector<i32> aseg_;
-  Geometry grid_;
+  Image<i32> aseg_;
   LabelSummaries counts_;
   std::map<std::string, double> known_;
 };

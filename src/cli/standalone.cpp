@@ -2,6 +2,7 @@
 
 #include <sys/resource.h>
 
+#include <csignal>
 #include <cstdio>
 #include <cstdlib>
 #include <future>
@@ -82,6 +83,8 @@ void report(Profile& profile, const std::string& trace_path, const Files& files)
 
 int run_standalone(const Command& command, bool on_cuda, const std::vector<std::string>& words) {
   const std::string name = command.name + (on_cuda ? "_cuda" : "");
+  // Past `ulimit -f` a write then fails, as on a full disk, and is cleaned up.
+  std::signal(SIGXFSZ, SIG_IGN);
   const Files files;
   int status = 1;
   try {

@@ -22,7 +22,7 @@ Paths paths_of(const Arguments& arguments, const Context& context) {
 
 void run(const Arguments& arguments, const Context& context) {
   const Paths paths = paths_of(arguments, context);
-  const Volume input = read_scan(context, paths.scan);
+  const Volume input = read_scan(context.files, paths.scan);
   const double level = std::max(arguments.number("-thresh1").value_or(20),
                                 arguments.number("-thresh2").value_or(arguments.number("-thresh1").value_or(20)));
   Device& device = context.device();

@@ -32,16 +32,16 @@ std::vector<LabelIntensity> mean_intensities(const Context& context, const std::
 SecondOpinion second_opinion(const Arguments& arguments, const Context& context, const Geometry& grid) {
   Device& device = context.device();
   const auto labels_in = [&](const std::string& path) {
-    return resample_nearest(to_image<i32>(device, read_scan(context, path)), grid);
+    return resample_nearest(to_image<i32>(device, read_scan(context.files, path)), grid);
   };
   if (const auto path = arguments.text("-fuse")) {
     return {labels_in(*path),
-            resample_nearest(to_image<float>(device, read_scan(context, arguments.required("-fuse", 1))), grid)};
+            resample_nearest(to_image<float>(device, read_scan(context.files, arguments.required("-fuse", 1))), grid)};
   }
   if (const auto path = arguments.text("-r"))
     return {labels_in(*path), Image<float>(device, grid, trust_in_earlier_labels)};
   if (const auto path = arguments.text("-l")) {
-    const Image<i32> labels = to_image<i32>(device, read_scan(context, *path));
+    const Image<i32> labels = to_image<i32>(device, read_scan(context.files, *path));
     const Affined to_scan =
         read_transform(context.files, arguments.required("-l", 1)).voxel_matrix(labels.geometry, grid);
     return {resample_nearest(labels, grid, to_scan.inverse()), Image<float>(device, grid, trust_in_earlier_labels)};
@@ -67,7 +67,7 @@ void run(const Arguments& arguments, const Context& context) {
       .unlikely_window = arguments.integer_in("-relabel_unlikely", 9, 1, 31)};
   AtlasParts parts = atlas_parts(arguments);
   parts.hypointensities = !arguments.has("-nowmsa");
-  const Volume input = read_scan(context, input_path);
+  const Volume input = read_scan(context.files, input_path);
   const AtlasTransform transform(context, arguments.positional(1));
   const Gca gca = read_atlas(context, arguments.positional(2));
 
@@ -89,7 +89,7 @@ void run(const Arguments& arguments, const Context& context) {
                      second_opinion(arguments, context, scan.geometry), arguments.has("-write_probs"));
   if (arguments.has("-insert-wm-bet-putctx")) result.labels = with_putamen_parted_from_cortex(result.labels);
   if (const auto path = arguments.text("-cblum-from-seg")) {
-    const Image<i32> donor = resample_nearest(to_image<i32>(device, read_scan(context, *path)), scan.geometry);
+    const Image<i32> donor = resample_nearest(to_image<i32>(device, read_scan(context.files, *path)), scan.geometry);
     result.labels = with_cerebellum_of(result.labels, donor);
   }
   if (const auto path = arguments.text("-m"))

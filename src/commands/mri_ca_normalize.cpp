@@ -16,7 +16,7 @@ void run(const Arguments& arguments, const Context& context) {
                                       .kept_share = arguments.number_in("-p", 0.25, 0.001, 1),
                                       .manual_points_only = arguments.has("-fonly"),
                                       .keep_control_points = arguments.has("-c")};
-  const Volume input = read_scan(context, input_path);
+  const Volume input = read_scan(context.files, input_path);
   if (const auto path = arguments.text(settings.manual_points_only ? "-fonly" : "-f"))
     settings.manual_points = read_control_points(context.files, *path, input.geometry);
   const Gca gca = read_atlas(context, arguments.positional(1));

@@ -34,7 +34,7 @@ void run(const Arguments& arguments, const Context& context) {
   const WarpSettings settings{
       .stiffness = static_cast<float>(arguments.number_in("-smoothness", 2, 0.01, 1000) / 2),
       .big_ventricles = arguments.position("-bigventricles") > arguments.position("-nobigventricles")};
-  const Volume input = read_scan(context, input_path);
+  const Volume input = read_scan(context.files, input_path);
   const Gca gca = read_atlas(context, arguments.positional(1));
   Affined start;
   if (const auto path = arguments.text("-T"))

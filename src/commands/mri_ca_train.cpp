@@ -44,7 +44,7 @@ void run(const Arguments& arguments, const Context& context) {
     const std::string mri = context.subject_folder(*subject, arguments.text("-sdir")) + "/mri/";
     const std::string scan_path = volume_path(context, mri + arguments.text("-T1").value_or("orig"));
     const std::string label_path = volume_path(context, mri + arguments.text("-parc_dir").value_or("seg_edited.mgz"));
-    Image<float> scan = to_image<float>(context.device(), read_scan(context, scan_path));
+    Image<float> scan = to_image<float>(context.device(), read_scan(context.files, scan_path));
     if (const auto mask = arguments.text("-mask"))
       scan = masked(scan, read_mask(context, volume_path(context, mri + *mask), scan.geometry, 1e-6F));
     const auto labels =

@@ -1,7 +1,7 @@
 #include "cli/command.h"
 #include "io/transform_file.h"
 #include "io/volume_file.h"
-#include "volume/conform.h"
+#include "segmentation/conform_head.h"
 #include "volume/resample.h"
 
 namespace gyrus::commands {
@@ -23,13 +23,15 @@ std::array<Vec3d, 3> axes_named(const std::string& letters) {
   return axes;
 }
 
-Geometry output_grid(const Arguments& arguments, const Context& context, Geometry grid) {
+/// `head` is the scan if --head was given, and otherwise empty.
+Geometry output_grid(const Arguments& arguments, const Context& context, Geometry grid, const Image<float>& head) {
   if (const auto like = arguments.text("--reslice_like")) return read_volume(context.files, *like).geometry;
   if (conforms(arguments)) {
     const double finest = std::min({grid.voxel_size.x, grid.voxel_size.y, grid.voxel_size.z});
     const double voxel_mm =
         arguments.number_in("--conform_size", arguments.has("--conform_min") ? finest : 1, 0.01, 100);
-    grid = conformed_geometry(grid, {voxel_mm, arguments.has("--cw256"), arguments.has("--conform-dc")});
+    const ConformSettings settings{voxel_mm, arguments.has("--cw256"), arguments.has("--conform-dc")};
+    grid = head.empty() ? conformed_geometry(grid, settings) : conformed_around_head(head, settings);
   }
   for (int axis = 0; axis < 3 && arguments.has("--voxsize"); ++axis) {
     const double mm = *arguments.number("--voxsize", axis);
@@ -70,7 +72,10 @@ struct Conversion {
     if (method == "nearest" && !rescale && input.type() == VoxelType::int32) {
       return to_volume(resample_nearest(to_image<i32>(device, input, frame), grid, to_input), type, input.scan);
     }
-    Image<float> image = to_image<float>(device, input, frame);
+    return of_image(to_image<float>(device, input, frame), input);
+  }
+
+  Volume of_image(Image<float> image, const Volume& input) const {
     if (rescale) image = scale_to_bytes(image);
     if (method == "nearest") return to_volume(resample_nearest(image, grid, to_input), type, input.scan);
     return to_volume(method == "cubic" ? resample_cubic(image, grid, to_input) : resample_linear(image, grid, to_input),
@@ -97,9 +102,13 @@ void run(const Arguments& arguments, const Context& context) {
   if (method != "interpolate" && method != "nearest" && method != "cubic")
     throw Error("--resample_type must be interpolate, nearest or cubic, not '{}'", method);
 
-  const Volume input = read_volume(context.files, paths[0]);
+  const Volume input =
+      arguments.has("--head") ? read_scan(context.files, paths[0]) : read_volume(context.files, paths[0]);
+  Image<float> head;
+  if (arguments.has("--head"))
+    head = about(paths[0], [&] { return with_dark_air(to_image<float>(context.device(), input)); });
   const LinearTransform transform = transform_of(arguments, context);
-  const Geometry grid = output_grid(arguments, context, transform.target.value_or(input.geometry));
+  const Geometry grid = output_grid(arguments, context, transform.target.value_or(input.geometry), head);
   const Affined to_input = transform.voxel_matrix(input.geometry, grid).inverse();
   const VoxelType type = output_type(arguments, input.type());
   const bool rescale =
@@ -107,7 +116,8 @@ void run(const Arguments& arguments, const Context& context) {
   const Conversion conversion{grid, to_input, type, only_reorders(to_input) ? "nearest" : method, rescale};
 
   const int first = arguments.integer_in("--frame", 0, 0, input.frames - 1);
-  Volume output = conversion.of_frame(context.device(), input, first);
+  Volume output =
+      head.empty() ? conversion.of_frame(context.device(), input, first) : conversion.of_image(std::move(head), input);
   for (int frame = 1; frame < input.frames && !arguments.has("--frame"); ++frame)
     append_frames(output, conversion.of_frame(context.device(), input, frame));
   if (!rescale) output.colours = input.colours;
@@ -120,7 +130,7 @@ Command mri_convert() {
   return {
       .name = "mri_convert",
       .about =
-          "Converts a volume between MGH and NIfTI, and conforms or resamples it.\n\n"
+          "Converts a volume from MGH, NIfTI or DICOM to MGH or NIfTI, and conforms or resamples it.\n\n"
           "To conform a label volume, add -rt nearest -ns 1.",
       .syntax =
           {.positionals = "[IN] [OUT]",
@@ -134,6 +144,8 @@ Command mri_convert() {
                 flag("--conform_min|-cm", "Conform at the input's finest voxel size"),
                 option("--conform_size|-cs", "MM", "Conform at this voxel size"),
                 flag("--conform-dc", "Conform, keeping the input's obliquity"),
+                flag("--head",
+                     "The input shows a head: darken its air, and conform to at most 256 mm around the brain"),
                 flag("--nochange|-nc", "Keep the voxel type when conforming"),
                 option("--voxsize|-vs", "X Y Z", "Resample to this voxel size"),
                 option("--out_orientation", "LETTERS", "Reorder the axes, for example to RAS"),

@@ -1,16 +1,35 @@
 #include "cli/atlas_inputs.h"
 #include "io/transform_file.h"
+#include "io/volume_file.h"
 #include "registration/affine_to_atlas.h"
+#include "registration/atlas_match.h"
 
 namespace gyrus::commands {
 namespace {
 
 /// Real T1 scans reach 0.6 to 0.9.
 constexpr double least_correlation = 0.3, doubtful_correlation = 0.5;
+/// Real T1 scans reach 1.2 or more.
+constexpr double least_white_over_cortex = 1.08;
+
+void check_fit(const Image<float>& scan, const Atlas& atlas, const AffineFit& fit) {
+  if (fit.correlation < least_correlation) {
+    throw Error(
+        "it is not like a T1-weighted head (correlation {:.2f} with the atlas); check its contrast, orientation and "
+        "voxel size",
+        fit.correlation);
+  }
+  const AtlasMatch match = match_with_atlas(scan, atlas, fit.matrix);
+  if (match.expected_white_over_cortex > least_white_over_cortex && match.white_over_cortex < least_white_over_cortex) {
+    throw Error(
+        "its white matter is {:.2f} times as bright as its cortex, so it is not a T1-weighted head; give that scan",
+        match.white_over_cortex);
+  }
+}
 
 void run(const Arguments& arguments, const Context& context) {
   const std::string& input_path = arguments.positional(0);
-  const Volume input = read_scan(context, input_path);
+  const Volume input = read_scan(context.files, input_path);
   const Gca gca = read_atlas(context, arguments.positional(1));
   AffineSettings settings{.rigid = arguments.has("-rigid"),
                           .most_degrees = arguments.number_in("-max_angle", 30, 0, 180)};
@@ -20,10 +39,7 @@ void run(const Arguments& arguments, const Context& context) {
   if (const auto path = arguments.text("-mask")) scan = masked(scan, read_mask(context, *path, scan.geometry, 5));
   const Atlas atlas = prepare_atlas(context.device(), gca, atlas_parts(arguments));
   const AffineFit fit = about(input_path, [&] { return fit_affine_to_atlas(scan, atlas, settings); });
-  if (fit.correlation < least_correlation) {
-    throw Error("{}: it does not match the atlas (correlation {:.2f}); check its contrast, orientation and voxel size",
-                input_path, fit.correlation);
-  }
+  if (!arguments.has("-no-check")) about(input_path, [&] { check_fit(scan, atlas, fit); });
   if (fit.correlation < doubtful_correlation)
     context.warn("{}: it matches the atlas poorly (correlation {:.2f}); look at the result", input_path,
                  fit.correlation);
@@ -51,6 +67,7 @@ Command mri_em_register() {
                      .options = with_atlas_options({
                          option("-mask", "FILE", "Zero the scan where this volume is below 5"),
                          option("-t", "LTA", "Try this start besides the search's"),
+                         flag("-no-check", "Accept a scan that does not look like a T1-weighted head"),
                          flag("-rigid", "No scaling or shear"),
                          option("-max_angle", "DEGREES", "How far the head may be turned (30)"),
                          option("-xfm", "FILE", "Also write the transform here, such as talairach.xfm"),

@@ -19,9 +19,16 @@ void run(const Arguments& arguments, const Context& context) {
   Mask mask = threshold(values, lowest, limit);
   if (!arguments.has("-invert")) mask = inverted(mask);
 
-  Volume output = to_volume(masked(to_image<float>(device, input), mask, outside), input);
-  for (int frame = 1; frame < input.frames; ++frame)
-    append_frames(output, to_volume(masked(to_image<float>(device, input, frame), mask, outside), input));
+  std::vector<double> transferred = arguments.all_numbers("-transfer");
+  if (arguments.has("-keep_mask_deletion_edits")) transferred.push_back(1);
+  const auto of_frame = [&](int frame) {
+    Image<float> image = masked(to_image<float>(device, input, frame), mask, outside);
+    for (const auto value : std::vector<float>(transferred.begin(), transferred.end()))
+      image = masked(image, inverted(threshold(values, value, value)), value);
+    return to_volume(image, input);
+  };
+  Volume output = of_frame(0);
+  for (int frame = 1; frame < input.frames; ++frame) append_frames(output, of_frame(frame));
   write_volume(context.files, arguments.positional(2), output);
 }
 
@@ -37,8 +44,10 @@ Command mri_mask() {
                              flag("-abs", "Compare the mask's absolute values"),
                              flag("-invert", "Keep what is outside the mask"),
                              option("-oval", "VALUE", "What the rest is set to (0)"),
+                             option("-transfer", "VALUE", "Copy this value from the mask"),
+                             flag("-keep_mask_deletion_edits", "Copy the value 1, which marks voxels erased by hand"),
                              refused("-xform|-lta_src|-lta_dst", "move the mask with mri_vol2vol first"),
-                             refused("-bb|-transfer|-keep_mask_deletion_edits|-samseg", "gyrus only masks"),
+                             refused("-bb|-samseg", "gyrus only masks"),
                          },
                      .ignore_case = true},
           .run = run};

@@ -8,9 +8,7 @@ namespace gyrus::commands {
 namespace {
 
 void run(const Arguments& arguments, const Context& context) {
-  const Volume scan = read_volume(context.files, arguments.positional(0));
-  if (scan.frames != 1)
-    throw Error("{}: it has {} frames; pick one with mri_convert --frame", arguments.positional(0), scan.frames);
+  const Volume scan = read_scan(context.files, arguments.positional(0));
   const Affined to_mni = read_transform(context.files, arguments.positional(1)).scanner_matrix;
   const Network network =
       read_network(context.files, arguments.text("--weights").value_or(data_file("network/labeller.net")));

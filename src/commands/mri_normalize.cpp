@@ -25,9 +25,7 @@ Mask mask_of_points(Device& device, const Geometry& grid, const std::vector<Int3
 
 void run(const Arguments& arguments, const Context& context) {
   const std::string& input_path = arguments.positional(0);
-  const Volume input = read_volume(context.files, input_path);
-  if (input.frames != 1)
-    throw Error("{}: it has {} frames; pick one with mri_convert --frame", input_path, input.frames);
+  const Volume input = read_scan(context.files, input_path);
   Device& device = context.device();
   Image<float> image = rescaled(to_image<float>(device, input), 1);
   const bool conform = arguments.position("-conform") > arguments.position("-noconform");

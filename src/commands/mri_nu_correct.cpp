@@ -14,9 +14,7 @@ void run(const Arguments& arguments, const Context& context) {
   const std::string input_path = arguments.required("--i");
   const std::string output_path = arguments.required("--o");
   const BiasSettings settings{.distance_mm = arguments.number_in("--distance", 50, 10, 1000)};
-  const Volume input = read_volume(context.files, input_path);
-  if (input.frames != 1)
-    throw Error("{}: it has {} frames; pick one with mri_convert --frame", input_path, input.frames);
+  const Volume input = read_scan(context.files, input_path);
   if (const auto path = arguments.text("--uchar")) read_transform(context.files, *path);
 
   Device& device = context.device();

@@ -13,7 +13,7 @@ struct Side {
   Volume volume;
 };
 
-Side read_side(const Context& context, const std::string& path) { return {path, read_scan(context, path)}; }
+Side read_side(const Context& context, const std::string& path) { return {path, read_scan(context.files, path)}; }
 
 Pyramid pyramid_of(const Context& context, const Side& side, const std::optional<std::string>& mask, bool on_entropy) {
   Image<float> scan = to_image<float>(context.device(), side.volume);

@@ -50,7 +50,7 @@ void run(const Arguments& arguments, const Context& context) {
   const std::string template_path = arguments.required("--template");
   const TemplateSettings settings = settings_of(arguments, context, paths.size());
   std::vector<Volume> inputs;
-  for (const std::string& path : paths) inputs.push_back(read_scan(context, path));
+  for (const std::string& path : paths) inputs.push_back(read_scan(context.files, path));
   std::vector<Image<float>> scans;
   for (size_t k = 0; k < paths.size(); ++k) {
     Image<float>& scan = scans.emplace_back(to_image<float>(context.device(), inputs[k]));

@@ -104,9 +104,7 @@ void run(const Arguments& arguments, const Context& context) {
     const auto level = static_cast<float>(arguments.number("--maskthresh").value_or(0.5));
     labels = masked(labels, inverted(threshold(rescaled(mask, 1), -level, level)), -1);
   }
-  LabelSummaries summaries =
-      summarise_labels(labels.voxels.download(),
-                       arguments.has("--in") ? image_of("--in", true).voxels.download() : std::vector<float>{});
+  LabelSummaries summaries = summarise_labels(labels, arguments.has("--in") ? image_of("--in", true) : Image<float>{});
   const std::vector<int> reported = reported_labels(arguments, names, summaries);
   std::map<int, double> changes;
   if (arguments.has("--pv")) changes = partial_volume_changes(labels, image_of("--pv"), reported);

@@ -88,7 +88,7 @@ void write_results(const Arguments& arguments, const Context& context, const Vol
   if (!arguments.has("-LABEL")) write_volume(context.files, arguments.positional(-1), stripped);
   if (edited) write_volume(context.files, arguments.required("-keep", 2), *edited);
   if (const auto path = arguments.text("-mask")) {
-    const Volume other = read_scan(context, *path);
+    const Volume other = read_scan(context.files, *path);
     write_volume(
         context.files, arguments.required("-mask", 1),
         to_volume(masked(to_image<float>(image.device(), other), resample_nearest(brain, other.geometry)), other));
@@ -99,7 +99,7 @@ void write_results(const Arguments& arguments, const Context& context, const Vol
 
 void run(const Arguments& arguments, const Context& context) {
   const std::string& input_path = arguments.positional(-2);
-  const Volume input = read_scan(context, input_path);
+  const Volume input = read_scan(context.files, input_path);
   const Geometry& grid = input.geometry;
   if (arguments.has("-copy")) {
     write_volume(context.files, arguments.positional(-1), input);

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <atomic>
 #include <cstdio>
 #include <filesystem>
 #include <future>
@@ -38,11 +39,12 @@ Bytes load(const std::string& path, size_t most_bytes) {
   return is_gzip(bytes) ? gunzip(bytes, most_bytes) : std::move(bytes);
 }
 
-void save(const std::string& path, std::string_view bytes) {
+/// `name` is for the message.
+void save(const std::string& path, std::string_view bytes, const std::string& name) {
   File file(std::fopen(path.c_str(), "wb"), std::fclose);
   if (!file || std::fwrite(bytes.data(), 1, bytes.size(), file.get()) != bytes.size() ||
       std::fclose(file.release()) != 0) {
-    throw Error("cannot write it: {}", system_error());
+    throw cannot_write(name);
   }
 }
 
@@ -50,9 +52,9 @@ void save(const std::string& path, std::string_view bytes) {
 void save_then_rename(const std::string& path, const std::string& temporary, const Bytes& bytes,
                       const std::shared_future<void>& previous) {
   try {
-    about(path, [&] { wants_gzip(path) ? save(temporary, gzip(bytes)) : save(temporary, bytes); });
+    wants_gzip(path) ? save(temporary, gzip(bytes), path) : save(temporary, bytes, path);
     if (previous.valid()) previous.get();
-    if (std::rename(temporary.c_str(), path.c_str()) != 0) throw Error("{}: cannot write it: {}", path, system_error());
+    if (std::rename(temporary.c_str(), path.c_str()) != 0) throw cannot_write(path);
   } catch (...) {
     std::remove(temporary.c_str());
     throw;
@@ -82,7 +84,11 @@ class Files::Store {
 
   void write(const std::string& path, const std::shared_ptr<const Bytes>& bytes) {
     const std::scoped_lock lock(mutex_);
-    const std::string temporary = format("{}/.gyrus-{}-{}.tmp", folder_of(path), getpid(), ++writes_);
+    // After a failure nothing more would be stored, so the work may as well stop.
+    if (last_write_.valid() && is_ready(last_write_)) last_write_.get();
+    // Several stores may be at work in one process.
+    static std::atomic<int> writes = 0;
+    const std::string temporary = format("{}/.gyrus-{}-{}.tmp", folder_of(path), getpid(), ++writes);
     // Moved out of the closure, which would otherwise keep every file in memory for as long as the future lives.
     last_write_ = std::async(std::launch::async, [path, temporary, held = bytes, previous = last_write_]() mutable {
       save_then_rename(path, temporary, *std::exchange(held, nullptr), std::exchange(previous, {}));
@@ -117,7 +123,6 @@ class Files::Store {
   std::mutex mutex_;
   std::list<Entry> entries_;
   std::shared_future<void> last_write_;
-  int writes_ = 0;
 };
 
 Files::Files() : store_(std::make_shared<Store>()) {}
@@ -154,7 +159,7 @@ void Files::write(const std::string& path, Bytes bytes) const {
   std::error_code ignored;
   if (const auto status = fs::status(key, ignored); fs::exists(status) && !fs::is_regular_file(status)) {
     // Renaming would replace a device such as /dev/stdout or /dev/null.
-    about(path, [&] { save(key, bytes); });
+    save(key, bytes, path);
     return;
   }
   store_->write(key, std::make_shared<const Bytes>(std::move(bytes)));

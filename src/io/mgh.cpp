@@ -46,20 +46,34 @@ void read_footer(ByteReader& reader, Volume& volume) {
   }
 }
 
-}  // namespace
-
-Volume decode_mgh(std::string_view bytes) {
-  ByteReader reader(bytes);
+/// Returns the code of the voxel type.
+i32 read_header(ByteReader& reader, Volume& volume) {
   // The upper bytes of the version hold an intent code.
-  if (bytes.size() < header_bytes || reader.read<u32>() % 256 != 1)
+  if (reader.remaining() < header_bytes || reader.read<u32>() % 256 != 1)
     throw Error("not an MGH volume, though its name says so");
-  Volume volume;
   volume.geometry.size = reader.read<Int3>();
   volume.frames = reader.read<i32>();
   const auto type_code = reader.read<i32>();
   volume.scan.degrees_of_freedom = reader.read<i32>();
   if (reader.read<i16>() > 0) volume.geometry = read_placement(reader, volume.geometry.size);
   check_grid(volume.geometry, volume.frames);
+  return type_code;
+}
+
+}  // namespace
+
+size_t end_of_mgh_voxels(std::string_view start) {
+  ByteReader reader(start);
+  Volume volume;
+  const i32 code = read_header(reader, volume);
+  const size_t voxel_bytes = code == type_codes[0] ? 1 : (code == type_codes[1] || code == unsigned_short_code ? 2 : 4);
+  return header_bytes + checked_size(volume.geometry, volume.frames, voxel_bytes);
+}
+
+Volume decode_mgh(std::string_view bytes) {
+  ByteReader reader(bytes);
+  Volume volume;
+  const i32 type_code = read_header(reader, volume);
   volume.voxels = read_voxels(reader.seek(header_bytes), type_code, volume.geometry.voxel_count() * volume.frames);
   read_footer(reader, volume);
   return volume;

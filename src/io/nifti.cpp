@@ -13,8 +13,12 @@ struct Layout {
 constexpr Layout nifti1{348, 344, 40, 70, 76, 108, 112, 123, 252, 256, 280, false};
 constexpr Layout nifti2{540, 4, 16, 12, 104, 168, 176, 500, 344, 352, 400, true};
 
+constexpr double most_extension_bytes = 1U << 28U;
+
 struct Header {
+  int bytes = 0;
   std::array<i64, 8> dim{};
+  std::endian order = std::endian::little;
   int datatype = 0;
   std::vector<double> pixdim, scaling, quaternion, rows;
   i64 voxel_offset = 0;
@@ -41,7 +45,9 @@ Header read_header(ByteReader reader, const Layout& at) {
   header.rows = reals(at.srow_x, 12);
   const double offset =
       at.wide ? static_cast<double>(reader.seek(at.vox_offset).read<i64>()) : reals(at.vox_offset, 1)[0];
-  header.voxel_offset = offset >= 0 && offset < 1e15 ? static_cast<i64>(offset) : -1;
+  if (!(offset >= 0 && offset <= most_extension_bytes))
+    throw Error("its header puts the voxels at byte {:g}; the file is damaged", offset);
+  header.voxel_offset = static_cast<i64>(offset);
   header.units = at.wide ? reader.seek(at.xyzt_units).read<i32>() : reader.seek(at.xyzt_units).read<u8>();
   reader.seek(at.qform_code);
   header.qform_code = code();
@@ -137,13 +143,25 @@ Volume::Voxels read_voxels(ByteReader& reader, i64 count, const Header& header) 
   }
 }
 
-Volume decode_with(std::string_view bytes, std::optional<std::string_view> separate_voxels, const Layout& layout,
-                   std::endian order) {
-  ByteReader reader(bytes, order);
-  if (!reader.seek(layout.magic).read_text(4).starts_with('n')) {
-    throw Error("it is in the Analyze format, where left and right are unknown; convert it again from the DICOM files");
+Header header_of(std::string_view bytes) {
+  for (const std::endian order : {std::endian::little, std::endian::big}) {
+    for (const Layout& layout : {nifti1, nifti2}) {
+      ByteReader reader(bytes, order);
+      if (bytes.size() < 4 || reader.read<i32>() != layout.header_bytes) continue;
+      if (!reader.seek(layout.magic).read_text(4).starts_with('n'))
+        throw Error(
+            "it is in the Analyze format, where left and right are unknown; convert it again from the DICOM files");
+      Header header = read_header(reader, layout);
+      header.bytes = layout.header_bytes;
+      header.order = order;
+      return header;
+    }
   }
-  const Header header = read_header(reader, layout);
+  throw Error("not a NIfTI volume, though its name says so");
+}
+
+/// Without its voxels.
+Volume volume_of(const Header& header) {
   const auto bounded = [](double size) { return static_cast<int>(std::clamp<double>(size, -1, most_voxels + 1)); };
   const auto size = [&](size_t axis) { return std::max(static_cast<double>(header.dim.at(axis)), 0.0); };
   Volume volume;
@@ -154,10 +172,6 @@ Volume decode_with(std::string_view bytes, std::optional<std::string_view> separ
   const int time_unit = header.units & 0x38;
   volume.scan.repetition_ms =
       static_cast<float>(header.pixdim[4] * (time_unit == 8 ? 1000 : (time_unit == 16 ? 1 : 0)));
-  ByteReader voxels(separate_voxels.value_or(bytes), order);
-  // In a single file an offset of 0 stands for the first place that voxels can have.
-  voxels.seek(separate_voxels || header.voxel_offset != 0 ? header.voxel_offset : layout.header_bytes + 4);
-  volume.voxels = read_voxels(voxels, volume.geometry.voxel_count() * volume.frames, header);
   return volume;
 }
 
@@ -178,14 +192,23 @@ Vec3d quaternion_of(const Affined& r) {
 
 }  // namespace
 
+size_t end_of_nifti_voxels(std::string_view start) {
+  const Header header = header_of(start);
+  const Volume volume = volume_of(header);
+  const int type = header.datatype;
+  const size_t voxel_bytes =
+      type == 2 || type == 256 ? 1 : (type == 4 || type == 512 ? 2 : (type == 8 || type == 16 || type == 768 ? 4 : 8));
+  return header.voxel_offset + checked_size(volume.geometry, volume.frames, voxel_bytes);
+}
+
 Volume decode_nifti(std::string_view bytes, std::optional<std::string_view> separate_voxels) {
-  for (const std::endian order : {std::endian::little, std::endian::big}) {
-    for (const Layout& layout : {nifti1, nifti2}) {
-      if (bytes.size() >= 4 && ByteReader(bytes, order).read<i32>() == layout.header_bytes)
-        return decode_with(bytes, separate_voxels, layout, order);
-    }
-  }
-  throw Error("not a NIfTI volume, though its name says so");
+  const Header header = header_of(bytes);
+  Volume volume = volume_of(header);
+  ByteReader voxels(separate_voxels.value_or(bytes), header.order);
+  // In a single file an offset of 0 stands for the first place that voxels can have.
+  voxels.seek(separate_voxels || header.voxel_offset != 0 ? header.voxel_offset : header.bytes + 4);
+  volume.voxels = read_voxels(voxels, volume.geometry.voxel_count() * volume.frames, header);
+  return volume;
 }
 
 Bytes encode_nifti(const Volume& volume) {

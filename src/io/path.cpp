@@ -32,6 +32,12 @@ std::string absolute_path(const std::string& path) {
 
 std::string real_path(const std::string& path) { return folder_of(absolute_path(path + "/x")); }
 
+Error cannot_write(const std::string& path) {
+  const bool full = errno == ENOSPC || errno == EDQUOT || errno == EFBIG;
+  return Error("{}: cannot write it: {}{}", path, std::generic_category().message(errno),
+               full ? "; make room, and give the same command again" : "");
+}
+
 void make_folders(const std::string& path) {
   std::error_code error;
   fs::create_directories(path, error);

@@ -4,6 +4,8 @@
 #include <string>
 #include <string_view>
 
+#include "base/error.h"
+
 namespace gyrus {
 
 /// In any letter case. `ending` is lower case.
@@ -17,5 +19,7 @@ std::string absolute_path(const std::string& path);
 /// Absolute, with every link followed and no slash at the end.
 std::string real_path(const std::string& path);
 void make_folders(const std::string& path);
+/// For the failure that errno holds.
+Error cannot_write(const std::string& path);
 
 }  // namespace gyrus

@@ -47,6 +47,8 @@ std::string matrix_row(const Affined& m, int row) {
   return format("{:.15e} {:.15e} {:.15e} {:.15e}", m.x[row], m.y[row], m.z[row], m.offset[row]);
 }
 
+}  // namespace
+
 std::string encode_lta(const LinearTransform& transform) {
   const bool in_voxels = transform.stored_in_voxels && transform.source && transform.target;
   const Affined matrix =
@@ -61,13 +63,12 @@ std::string encode_lta(const LinearTransform& transform) {
       transform.subject.empty() ? "" : "subject " + transform.subject + "\n");
 }
 
-std::string encode_xfm(const Affined& m) {
+std::string encode_xfm(const Affined& matrix) {
+  const Affined& m = matrix;
   const auto row = [&](int k) { return format("{:.9f} {:.9f} {:.9f} {:.9f}", m.x[k], m.y[k], m.z[k], m.offset[k]); };
   return format("MNI Transform File\n% created by gyrus\n\nTransform_Type = Linear;\nLinear_Transform =\n{}\n{}\n{};\n",
                 row(0), row(1), row(2));
 }
-
-}  // namespace
 
 LinearTransform decode_lta(std::string_view text) {
   const Lines lines = text_lines(replace_all(text, "=", " "));

@@ -11,5 +11,7 @@ void write_transform(const Files& files, const std::string& path, const LinearTr
 
 LinearTransform decode_lta(std::string_view text);
 LinearTransform decode_xfm(std::string_view text);
+std::string encode_lta(const LinearTransform& transform);
+std::string encode_xfm(const Affined& matrix);
 
 }  // namespace gyrus

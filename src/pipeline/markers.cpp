@@ -19,7 +19,8 @@ constexpr std::string_view marker_names =
 
 }  // namespace
 
-void write_markers(const std::vector<Step>& steps, const Files& files, const std::string& subject_folder) {
+void write_markers(const std::vector<Step>& steps, const Files& files, const std::string& subject_folder,
+                   bool replace) {
   std::map<std::string, std::string> contents;
   for (const std::string& entry : split(marker_names, ",")) {
     const std::vector<std::string> words = split(entry);
@@ -31,7 +32,10 @@ void write_markers(const std::vector<Step>& steps, const Files& files, const std
       }
     }
   }
-  for (const auto& [name, lines] : contents) files.write(format("{}/touch/{}.touch", subject_folder, name), lines);
+  for (const auto& [name, lines] : contents) {
+    const std::string path = format("{}/touch/{}.touch", subject_folder, name);
+    if (!files.exists(path) || (replace && *files.read(path) != lines)) files.write(path, lines);
+  }
 }
 
 }  // namespace gyrus

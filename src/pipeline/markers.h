@@ -6,6 +6,6 @@
 namespace gyrus {
 
 /// Writes FreeSurfer's touch/ file for each of these finished stages, with the commands that made it.
-void write_markers(const std::vector<Step>& steps, const Files& files, const std::string& subject_folder);
+void write_markers(const std::vector<Step>& steps, const Files& files, const std::string& subject_folder, bool replace);
 
 }  // namespace gyrus

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "cli/command.h"
 #include "io/path.h"
 
 namespace gyrus {
@@ -20,7 +19,8 @@ std::string for_hemisphere(const std::string& pattern, const std::string& hemisp
 }
 
 Step make_step(const Stage& stage, const std::string& folder, const std::string& hemisphere) {
-  Step step{stage.flag, replace_all(stage.title, " ?h", ""), hemisphere, stage.part, {}, {}, {}};
+  Step step{stage.flag, replace_all(stage.title, " ?h", ""), hemisphere, stage.part};
+  step.always_runs = stage.part == Stage::closing;
   const auto words_of = [&](const std::string& text) { return split(for_hemisphere(text, hemisphere)); };
   const auto in_folder = [&](const std::string& path) { return folder + "/" + path; };
   for (const std::string& word : words_of(stage.line)) {
@@ -33,19 +33,47 @@ Step make_step(const Stage& stage, const std::string& folder, const std::string&
   }
   for (const std::string& path : words_of(stage.also_reads)) step.reads.push_back(in_folder(path));
   for (const std::string& path : words_of(stage.also_writes)) step.writes.push_back(in_folder(path));
+  for (const std::string& path : words_of(stage.may_read)) step.may_read.push_back(in_folder(path));
   return step;
 }
+
+}  // namespace
 
 bool share_a_path(const std::vector<std::string>& a, const std::vector<std::string>& b) {
   return std::ranges::find_first_of(a, b) != a.end();
 }
 
-}  // namespace
+const Command& command_of(const Step& step) {
+  static const Command copy{.name = "cp",
+                            .syntax = {.positionals = "FROM TO"},
+                            .run =
+                                [](const Arguments& paths, const Context& context) {
+                                  context.files.write(paths.positional(1), *context.files.read(paths.positional(0)));
+                                },
+                            .computes = false};
+  if (step.words[0] == copy.name) return copy;
+  const auto found = std::ranges::find(tool_commands(), step.words[0], &Command::name);
+  if (found == tool_commands().end()) throw std::logic_error("the stage table names no command in " + step.words[0]);
+  return *found;
+}
+
+Arguments arguments_of(const Step& step) {
+  return {full_syntax(command_of(step)), {step.words.begin() + 1, step.words.end()}};
+}
+
+std::string command_line_of(const Step& step, bool on_cuda) {
+  std::vector<std::string> words = step.words;
+  const Command& command = command_of(step);
+  if (on_cuda && command.computes) words[0] += "_cuda";
+  if (!command.has_own_name) words.insert(words.begin(), "gyrus");
+  return shell_line(words);
+}
 
 Stages all_stages(const StageChoices& choices) {
   Stages stages;
-  for (const Stages& part : {preprocessing_stages(choices), subcortical_stages(choices), white_stages(),
-                             spherical_stages(), pial_stages(), ribbon_stages(), statistics_stages()}) {
+  for (const Stages& part :
+       {preprocessing_stages(choices), subcortical_stages(choices), white_stages(choices), spherical_stages(),
+        pial_stages(), ribbon_stages(), statistics_stages(), closing_stages()}) {
     stages.insert(stages.end(), part.begin(), part.end());
   }
   return stages;

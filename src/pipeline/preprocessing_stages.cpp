@@ -2,21 +2,28 @@
 
 namespace gyrus {
 
+using std::string_literals::operator""s;
+
 Stages preprocessing_stages(const StageChoices& choices) {
-  const std::string conform = choices.crop_to_256 ? "--cw256" : "--conform";
+  const std::string conform = choices.keep_resolution ? "--conform_min" : "--conform";
   Stages stages{
-      {"motioncor", "MotionCor", 1, "mri_convert <mri/rawavg.mgz >mri/orig.mgz " + conform},
+      {"motioncor", "MotionCor", 1,
+       "mri_convert <mri/rawavg.mgz >mri/orig.mgz --head " + conform + (choices.crop_to_256 ? " --cw256" : "")},
       {"nuintensitycor", "Nu Intensity Correction", 1,
        "mri_nu_correct.mni --i <mri/orig.mgz --o >mri/nu.mgz --white-110"},
       {"talairach", "Talairach", 1,
        "mri_em_register -skull -xfm >mri/transforms/talairach.auto.xfm -log >mri/talairach_with_skull.log <mri/nu.mgz "
-       "default >mri/transforms/talairach_with_skull.lta"},
+       "default >mri/transforms/talairach_with_skull.lta"s +
+           (choices.check_talairach ? "" : " -no-check")},
       {"talairach", "Talairach", 1, "cp <mri/transforms/talairach.auto.xfm >mri/transforms/talairach.xfm"},
       {"talairach", "Talairach", 1,
        "cp <mri/transforms/talairach_with_skull.lta >mri/transforms/talairach.auto.xfm.lta"},
-      {"talairach", "Talairach", 1, "cp <mri/transforms/talairach.auto.xfm.lta >mri/transforms/talairach.xfm.lta"},
+      {"talairach", "Talairach", 1,
+       "lta_convert --src <mri/orig.mgz --trg default --inxfm <mri/transforms/talairach.xfm --outlta "
+       ">mri/transforms/talairach.xfm.lta --subject fsaverage --ltavox2vox"},
       {"talairach", "Talairach", 1, "mri_nu_correct.mni --no-rescale --i <mri/orig.mgz --o >mri/orig_nu.mgz"},
-      {"normalization", "Intensity Normalization", 1, "mri_normalize -g 1 -mprage <mri/nu.mgz >mri/T1.mgz"},
+      {"normalization", "Intensity Normalization", 1,
+       "mri_normalize -g 1" + choices.normalize_flags() + " <mri/nu.mgz >mri/T1.mgz"},
       {"skullstrip", "Skull Stripping", 1,
        "mri_watershed -T1 -brain_atlas default <mri/transforms/talairach_with_skull.lta <mri/T1.mgz "
        ">mri/brainmask.auto.mgz"},

@@ -1,149 +1,145 @@
 #include "pipeline/recon_all.h"
 
-#include <algorithm>
-#include <set>
-
-#include "io/path.h"
-#include "io/volume_file.h"
+#include "pipeline/edits.h"
+#include "pipeline/expert_options.h"
+#include "pipeline/import.h"
 #include "pipeline/runner.h"
+#include "pipeline/selection.h"
+#include "pipeline/subject_lock.h"
 
 namespace gyrus {
 namespace {
 
-std::string run_path(const std::string& folder, size_t index, const std::string& ending = ".mgz") {
-  return format("{}/mri/orig/{:03}{}", folder, index + 1, ending);
-}
-
-std::vector<Step> import_steps(const std::vector<std::string>& scans, const std::string& folder) {
-  std::vector<Step> steps;
-  for (size_t index = 0; index < scans.size(); ++index) {
-    const std::string scan = absolute_path(scans[index]);
-    const std::string run = run_path(folder, index);
-    steps.push_back({.title = "Import", .words = {"mri_convert", scan, run}, .reads = {scan}, .writes = {run}});
-  }
-  return steps;
-}
-
-/// Makes rawavg.mgz. It is not a row of the table because its line depends on the number of runs.
-Step averaging_step(size_t run_count, const std::string& folder) {
-  const std::string average = folder + "/mri/rawavg.mgz";
-  Step step{.flag = "motioncor", .title = "MotionCor", .part = 1, .writes = {average}};
-  for (size_t index = 0; index < std::max<size_t>(run_count, 1); ++index) step.reads.push_back(run_path(folder, index));
-  if (run_count <= 1) {
-    step.words = {"cp", step.reads[0], average};
-    return step;
-  }
-  step.words =
-      split("mri_robust_template --average 1 --satit --inittp 1 --fixtp --noit --iscale --subsample 200 --template");
-  step.words.insert(step.words.end(), {average, "--mov"});
-  step.words.insert(step.words.end(), step.reads.begin(), step.reads.end());
-  for (const auto& [flag, ending] : {std::pair{"--iscaleout", "-iscale.txt"}, std::pair{"--lta", ".lta"}}) {
-    step.words.emplace_back(flag);
-    for (size_t index = 0; index < run_count; ++index)
-      step.words.push_back(step.writes.emplace_back(run_path(folder, index, ending)));
-  }
-  return step;
-}
-
-/// Of the flags that name the step, the last decides.
-bool is_chosen(const Step& step, const Arguments& arguments) {
-  const int on = std::max({arguments.position("-all"), arguments.position(format("-autorecon{}", step.part)),
-                           arguments.position("-" + step.flag)});
-  return on > arguments.position("-no" + step.flag);
-}
-
-std::vector<Step> chosen_steps(const Arguments& arguments, const Context& context, const std::string& folder) {
-  const auto scans = arguments.all("-i");
-  size_t run_count = scans.size();
-  while (scans.empty() && context.files.exists(run_path(folder, run_count))) ++run_count;
-  const auto hemisphere = arguments.text("-hemi");
-  if (hemisphere && hemisphere != "lh" && hemisphere != "rh")
-    throw Error("-hemi must be lh or rh, not '{}'", *hemisphere);
-
-  const StageChoices choices{.atlas_only = arguments.has("-atlas-only"), .crop_to_256 = arguments.has("-cw256")};
-  std::vector<Step> stages =
-      make_steps(all_stages(choices), folder, hemisphere ? std::vector{*hemisphere} : split("lh rh"));
-  stages.insert(stages.begin(), averaging_step(run_count, folder));
-  std::vector<Step> steps = import_steps(scans, folder);
-  std::ranges::copy_if(stages, std::back_inserter(steps), [&](const Step& step) { return is_chosen(step, arguments); });
-  if (steps.empty()) throw Error("there is nothing to do; add -all, or see --help");
-  return steps;
-}
-
-void check_inputs(const std::vector<Step>& steps, const Files& files) {
-  std::set<std::string> made;
-  for (const Step& step : steps) {
-    for (const std::string& path : step.reads) {
-      if (!made.contains(path) && !files.exists(path))
-        throw Error("{}: it is missing, and {} needs it; run the earlier stages first", path, step.full_title());
-    }
-    for (const std::string& path : step.writes) made.insert({path, folder_of(path)});
-  }
-}
-
-void check_scans(const std::vector<std::string>& scans, const std::string& folder, const Files& files) {
-  if (scans.empty() && !files.exists(folder))
+std::string folder_of_subject(const Arguments& arguments, const Context& context) {
+  const std::string name = arguments.required("-s");
+  std::string folder =
+      real_path(name.starts_with('/') ? name : context.subjects_folder(arguments.text("-sd")) + "/" + name);
+  if (file_name_of(folder).starts_with('-'))
+    throw Error("the subject's name '{}' would be read as a flag; choose one without the dash in front",
+                file_name_of(folder));
+  if (folder.find_first_of("\r\n") != std::string::npos || split(name, "/.").empty())
+    throw Error("'{}' cannot be a subject's name; choose another", name);
+  if (!arguments.has("-i") && !context.files.exists(folder))
     throw Error("{}: there is no such subject; give its scan with -i", folder);
-  if (!scans.empty() && files.exists(run_path(folder, 0)))
-    throw Error("{}: this subject already has its scan; leave out -i to go on with it, or choose another name", folder);
-  for (const std::string& scan : scans) {
-    if (const int frames = read_volume(files, scan).frames; frames != 1)
-      throw Error("{}: it has {} frames; pick the T1 image with mri_convert --frame", scan, frames);
+  return folder;
+}
+
+std::string kept_expert_path(const std::string& folder) { return folder + "/scripts/expert-options"; }
+
+/// The file to use, if any. The one that the subject keeps serves every later run.
+std::optional<std::string> expert_path(const Arguments& arguments, const Files& files, const std::string& folder) {
+  const std::string kept = kept_expert_path(folder);
+  const bool has_kept = files.exists(kept) && !arguments.has("-xopts-clean");
+  const auto given = arguments.text("-expert");
+  if (given && has_kept && !arguments.has("-xopts-overwrite") && *files.read(*given) != *files.read(kept))
+    throw Error("{}: this subject already has other expert options; add -xopts-overwrite to replace them", kept);
+  return given || !has_kept ? given : kept;
+}
+
+/// Every step that the subject could have.
+std::vector<Step> table_of(const Arguments& arguments, const Files& files, const std::string& folder,
+                           const Edits& edits) {
+  const StageChoices choices{.atlas_only = arguments.has("-atlas-only"),
+                             .crop_to_256 = arguments.has("-cw256"),
+                             .keep_resolution = arguments.has("-hires"),
+                             .mprage = arguments.position("-mprage") >= arguments.position("-nomprage"),
+                             .check_talairach = arguments.position("-tal-check") >= arguments.position("-notal-check"),
+                             .control_points = edits.has("tmp/control.dat"),
+                             .pial_edits = edits.has("mri/brain.finalsurfs.manedit.mgz")};
+  std::vector<Step> table = make_steps(all_stages(choices), folder, {"lh", "rh"});
+  table.insert(table.begin(), averaging_step(arguments.all("-i").size(), files, folder));
+  if (const auto path = expert_path(arguments, files, folder))
+    files.decode(*path, [&](std::string_view text) { add_expert_options(text, table); });
+  return table;
+}
+
+void prepare_folder(const Arguments& arguments, const Files& files, const std::string& folder) {
+  for (const std::string& part : split("label mri/orig mri/transforms scripts stats surf tmp touch trash"))
+    make_folders(format("{}/{}", folder, part));
+  if (chosen_hemisphere(arguments).empty()) remove_abandoned_files(folder);
+  if (const auto path = arguments.text("-expert")) {
+    files.write(kept_expert_path(folder), *files.read(*path));
+  } else if (arguments.has("-xopts-clean")) {
+    std::rename(kept_expert_path(folder).c_str(), (folder + "/trash/expert-options").c_str());
   }
 }
 
 void run(const Arguments& arguments, const Context& given_context) {
-  const std::string folder =
-      real_path(given_context.subjects_folder(arguments.text("-sd")) + "/" + arguments.required("-s"));
+  const std::string folder = folder_of_subject(arguments, given_context);
   Context context = given_context;
   context.default_subjects_folder = folder_of(folder);
-  if (file_name_of(folder).starts_with('-'))
-    throw Error("the subject's name '{}' would be read as a flag; choose one without the dash in front",
-                file_name_of(folder));
-  check_scans(arguments.all("-i"), folder, context.files);
-  const std::vector<Step> steps = chosen_steps(arguments, context, folder);
-  check_inputs(steps, context.files);
-  if (arguments.has("-dontrun")) {
+  const bool force = arguments.has("-force");
+  const bool only_print = arguments.has("-dontrun");
+  const std::string hemisphere = chosen_hemisphere(arguments);
+
+  // A subject is locked before its files are judged, but none is made for a command that is refused.
+  std::optional<SubjectLock> lock;
+  const auto take_lock = [&] {
+    if (!lock && !only_print && !arguments.has("-no-isrunning"))
+      lock.emplace(folder, arguments.has("-autorecon-hemi") || arguments.has("-hemi") ? hemisphere : "lh+rh");
+  };
+  if (context.files.exists(folder)) take_lock();
+  std::vector<Step> imports = import_steps(arguments.all("-i"), context.files, folder, force);
+  Edits edits(arguments, context, folder);
+  const std::vector<Step> table = table_of(arguments, context.files, folder, edits);
+  std::vector<Step> steps = chosen_steps(arguments, context, folder, std::move(imports), table);
+  Journal journal(context.files, folder, context.on_cuda);
+  edits.protect(steps, journal);
+  if (only_print) {
     for (const Step& step : steps) context.print("{}", command_line_of(step, context.on_cuda));
     return;
   }
+  if (!force) edits.refuse_to_replace_others(steps, journal);
 
   const std::string device = context.device().name();
-  for (const std::string& part : split("label mri/orig mri/transforms scripts stats surf tmp touch trash"))
-    make_folders(format("{}/{}", folder, part));
-  RunLog log({folder, arguments.words(), device, !arguments.has("-no-isrunning"), arguments.text("-log").value_or(""),
-              arguments.text("-status").value_or(""), arguments.text("-done").value_or("")});
-  run_steps(steps, context, log);
+  take_lock();
+  prepare_folder(arguments, context.files, folder);
+  edits.before_run();
+  const bool as_guest = !force && was_run_by_freesurfer(folder);
+  RunLog log({folder, arguments.words(), device, arguments.has("-autorecon-hemi") ? "-" + hemisphere : "",
+              as_guest ? ".gyrus" : "", arguments.text("-log").value_or(""), arguments.text("-status").value_or(""),
+              arguments.text("-done").value_or("")});
+  run_steps(steps, context, journal, log, {.redo = force, .own_markers = !as_guest});
+  edits.after_run();
+  if (const auto flags = outdated_stages(table, steps, journal.changed(), context.files); !flags.empty())
+    context.warn("The results of {} and of what follows are now out of date; -all renews them", join(flags, " "));
+  context.print("{}", log.succeeded());
+  if (const auto path = arguments.text("-notify")) write_now(*path, "");
 }
 
 std::vector<Option> options() {
   std::vector<Option> table{
       option("-s|-subjid|-subject|-sid", "NAME", "The subject"),
       option("-sd", "FOLDER", "The subjects folder (SUBJECTS_DIR)"),
-      option("-i", "SCAN", "A T1-weighted scan to start a new subject from; repeat it to average several"),
-      flag("-all|-autorecon-all", "Run every stage"),
-      flag("-autorecon1", "From conforming to the skull strip"),
-      flag("-autorecon2", "From the atlas stages to the first white surface and its inflation"),
-      flag("-autorecon3", "From the sphere to the statistics"),
+      option("-i", "SCAN",
+             "A T1-weighted scan: a volume, a DICOM folder or one of its files. Repeat it to average several"),
       flag("-use-cuda|-use-gpu", "Run on the GPU"),
-      option("-hemi", "lh|rh", "Run the surface stages for one hemisphere"),
+      flag("-force", "Also run stages that are up to date, and replace files that gyrus did not write. Edits stay"),
+      flag("-hires|-cm", "Keep voxels that are finer than 1 mm"),
+      flag("-cw256", "256 voxels a side, even with -hires. At 1 mm that is always so"),
+      flag("-3T", "Fit the bias field over 50 mm, as suits 3 T (the default)"),
+      flag("-mprage", "Let the normalisation take darker white matter, as suits MPRAGE (the default)"),
+      flag("-nomprage", "Do not"),
+      flag("-tal-check", "Stop if the scan does not look like a T1-weighted head (the default)"),
+      flag("-notal-check", "Go on"),
       flag("-atlas-only", "Label with the atlas alone, without the network"),
-      flag("-cw256", "Crop a large field of view to 256 mm"),
+      option("-expert", "FILE", "Lines of a command's name and further flags for it; kept as scripts/expert-options"),
+      flag("-xopts-use", "Use the kept expert options (the default)"),
+      flag("-xopts-overwrite", "Let -expert replace them"),
+      flag("-xopts-clean", "Move them to trash/"),
       flag("-dontrun", "Only print the commands"),
       flag("-no-isrunning", "Do not lock the subject"),
       option("-log", "FILE", "The log (scripts/recon-all.log)"),
       option("-status", "FILE", "The status log (scripts/recon-all-status.log)"),
       option("-done", "FILE", "The file that marks the end (scripts/recon-all.done)"),
-      no_effect("-parallel"),
+      option("-notify", "FILE", "Make this file after a success"),
+      flag("-parallel", "Work on both hemispheres at once (the default)"),
+      flag("-noT2pial|-noFLAIRpial", "Use no second contrast (the default)"),
       refused("-T2|-FLAIR|-T2pial|-FLAIRpial", "only T1-weighted scans are used"),
       refused("-base|-tp|-long", "there is no longitudinal processing"),
   };
-  std::set<std::string> seen;
-  for (const Stage& stage : all_stages({})) {
-    if (!seen.insert(stage.flag).second) continue;
-    table.push_back(flag("-" + stage.flag, "Run the stage " + stage.title));
-    table.push_back(flag("-no" + stage.flag, "Leave it out"));
-  }
+  for (const auto& more : {selection_options(all_stages({})), edit_options()})
+    table.insert(table.end(), more.begin(), more.end());
   return table;
 }
 
@@ -153,7 +149,8 @@ Command recon_all_command() {
   return {.name = "recon-all",
           .about =
               "Reconstructs a T1-weighted scan into a FreeSurfer subject folder.\n\nFor example: recon-all -i "
-              "T1.nii.gz -s bert -all -use-cuda",
+              "T1.nii.gz -s bert -all -use-cuda\n\nStages whose results are up to date are skipped, so the same "
+              "command resumes a run that was cut short, or follows up on edits.",
           .syntax = {.options = options()},
           .run = run};
 }

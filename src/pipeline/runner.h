@@ -1,14 +1,20 @@
 #pragma once
 
-#include "cli/command.h"
+#include "pipeline/journal.h"
 #include "pipeline/run_log.h"
 
 namespace gyrus {
 
-/// The shell command that does the same as the step.
-std::string command_line_of(const Step& step, bool on_cuda);
+struct RunSettings {
+  /// Whether steps run even if their results are up to date.
+  bool redo = false;
+  /// Whether markers in touch/ may be replaced.
+  bool own_markers = true;
+};
 
-/// Runs the steps' commands in this process, side by side where their files allow, and keeps the logs.
-void run_steps(const std::vector<Step>& steps, const Context& context, RunLog& log);
+/// Runs the steps' commands in this process, side by side where their files allow, and keeps the logs and the journal.
+/// When it returns, the results are on disk.
+void run_steps(const std::vector<Step>& steps, const Context& context, Journal& journal, RunLog& log,
+               const RunSettings& settings);
 
 }  // namespace gyrus

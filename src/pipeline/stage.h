@@ -14,30 +14,45 @@ struct Stage {
   std::string flag;
   /// For the status log.
   std::string title;
-  /// The -autorecon that includes it: 1, 2 or 3.
+  /// The -autorecon that includes it: 1, 2 or 3; 0 for none; or `closing`.
   int part = 0;
   /// The command line. A word `<path` is a file that it reads, `>path` one that it writes, and `@path` one of data/.
   std::string line;
   /// Further files, which the command finds by itself, separated by blanks.
   std::string also_reads;
   std::string also_writes;
+  /// Files that it uses if they are there.
+  std::string may_read;
+
+  /// The part of a stage that ends every run which works on one of its inputs, even if they prove up to date.
+  static constexpr int closing = 4;
 };
 
 using Stages = std::vector<Stage>;
 
-/// recon-all's flags that change command lines.
+/// What changes command lines: recon-all's flags, and files that users may add.
 struct StageChoices {
   bool atlas_only = false;
   bool crop_to_256 = false;
+  bool keep_resolution = false;
+  bool mprage = true;
+  bool check_talairach = true;
+  bool control_points = false;
+  bool pial_edits = false;
+
+  std::string normalize_flags() const {
+    return std::string(mprage ? " -mprage" : "") + (control_points ? " -f <tmp/control.dat" : "");
+  }
 };
 
 /// In the table's order.
 Stages preprocessing_stages(const StageChoices& choices);
 Stages subcortical_stages(const StageChoices& choices);
-Stages white_stages();
+Stages white_stages(const StageChoices& choices);
 Stages spherical_stages();
 Stages pial_stages();
 Stages ribbon_stages();
 Stages statistics_stages();
+Stages closing_stages();
 
 }  // namespace gyrus

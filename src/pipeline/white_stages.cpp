@@ -2,21 +2,25 @@
 
 namespace gyrus {
 
-Stages white_stages() {
-  return {
+Stages white_stages(const StageChoices& choices) {
+  const std::string masked = choices.pial_edits ? "tmp/brain.finalsurfs.unedited.mgz" : "mri/brain.finalsurfs.mgz";
+  Stages stages{
       {"normalization2", "Intensity Normalization2", 2,
-       "mri_normalize -seed 1234 -mprage -aseg <mri/aseg.presurf.mgz -mask <mri/brainmask.mgz <mri/norm.mgz "
-       ">mri/brain.mgz"},
-      {"maskbfs", "Mask BFS", 2, "mri_mask -T 5 <mri/brain.mgz <mri/brainmask.mgz >mri/brain.finalsurfs.mgz"},
+       "mri_normalize -seed 1234" + choices.normalize_flags() +
+           " -aseg <mri/aseg.presurf.mgz -mask <mri/brainmask.mgz <mri/norm.mgz "
+           ">mri/brain.mgz"},
+      {"maskbfs", "Mask BFS", 2, "mri_mask -T 5 <mri/brain.mgz <mri/brainmask.mgz >" + masked},
       {"segmentation", "WM Segmentation", 2, "AntsDenoiseImageFs -i <mri/brain.mgz -o >mri/antsdn.brain.mgz"},
       {"segmentation", "WM Segmentation", 2, "mri_segment -wsizemm 13 <mri/antsdn.brain.mgz >mri/wm.seg.mgz", "",
        "mri/segment.dat"},
       {"segmentation", "WM Segmentation", 2,
        "mri_edit_wm_with_aseg -keep-in <mri/wm.seg.mgz <mri/brain.mgz <mri/aseg.presurf.mgz >mri/wm.asegedit.mgz"},
-      {"segmentation", "WM Segmentation", 2, "mri_pretess -keep <mri/wm.asegedit.mgz wm <mri/norm.mgz >mri/wm.mgz"},
+      {"segmentation", "WM Segmentation", 2,
+       "mri_pretess -keep <mri/wm.asegedit.mgz wm <mri/norm.mgz >mri/wm.auto.mgz"},
+      {"segmentation", "WM Segmentation", 2, "cp <mri/wm.auto.mgz >mri/wm.mgz"},
       {"fill", "Fill", 2,
-       "mri_fill -a >scripts/ponscc.cut.log -segmentation <mri/aseg.presurf.mgz <mri/wm.mgz >mri/filled.mgz"},
-      {"fill", "Fill", 2, "cp <mri/filled.mgz >mri/filled.auto.mgz"},
+       "mri_fill -a >scripts/ponscc.cut.log -segmentation <mri/aseg.presurf.mgz <mri/wm.mgz >mri/filled.auto.mgz"},
+      {"fill", "Fill", 2, "cp <mri/filled.auto.mgz >mri/filled.mgz"},
       {"tessellate", "Tessellate ?h", 2,
        "mri_pretess <mri/filled.mgz {255|127} <mri/norm.mgz >tmp/filled-pretess{255|127}.mgz"},
       {"tessellate", "Tessellate ?h", 2,
@@ -40,6 +44,12 @@ Stages white_stages() {
       {"cortex-label", "CortexLabel+HipAmyg ?h", 2,
        "mri_label2label --label-cortex <surf/?h.white.preaparc <mri/aseg.presurf.mgz 1 >label/?h.cortex+hipamyg.label"},
   };
+  if (choices.pial_edits) {
+    stages.insert(stages.begin() + 2, {"maskbfs", "Mask BFS", 2,
+                                       "mri_mask -transfer 255 -keep_mask_deletion_edits <" + masked +
+                                           " <mri/brain.finalsurfs.manedit.mgz >mri/brain.finalsurfs.mgz"});
+  }
+  return stages;
 }
 
 }  // namespace gyrus

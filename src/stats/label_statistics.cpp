@@ -1,27 +1,27 @@
 #include "stats/label_statistics.h"
 
+#include <unordered_map>
+
 #include "stats/label_statistics_kernels.h"
 #include "volume/mask.h"
 #include "volume/resample.h"
 
 namespace gyrus {
 
-LabelSummaries summarise_labels(std::span<const i32> labels, std::span<const float> values) {
-  LabelSummaries summaries;
-  for (size_t start = 0, stop = 0; start < labels.size(); start = stop) {
-    while (stop < labels.size() && labels[stop] == labels[start]) ++stop;
-    LabelSummary& stored = summaries[labels[start]];
-    LabelSummary summary = stored;
-    summary.voxels += static_cast<i64>(stop - start);
-    for (size_t i = start; i < stop && !values.empty(); ++i) {
-      summary.total += values[i];
-      summary.squares += square<double>(values[i]);
-      summary.lowest = std::min(summary.lowest, values[i]);
-      summary.highest = std::max(summary.highest, values[i]);
-    }
-    stored = summary;
+LabelSummaries summarise_labels(const Image<i32>& labels, const Image<float>& values) {
+  Device& device = labels.device();
+  Mask starts(device, labels.geometry);
+  launch(device, labels.count(), MarkLabelRuns{labels, starts});
+  const Buffer<i32> firsts = indices_where(device, starts);
+  Buffer<LabelRun> runs(device, firsts.size());
+  launch(device, runs.size(), SummariseLabelRuns{labels, values, firsts, runs});
+  std::unordered_map<int, LabelSummary> summaries;
+  for (const LabelRun& run : runs.download()) {
+    LabelSummary& summary = summaries[run.label];
+    summary = {summary.voxels + run.voxels, summary.total + run.total, summary.squares + run.squares,
+               std::min(summary.lowest, run.lowest), std::max(summary.highest, run.highest)};
   }
-  return summaries;
+  return {summaries.begin(), summaries.end()};
 }
 
 std::map<int, double> partial_volume_changes(const Image<i32>& labels, const Image<float>& intensity,

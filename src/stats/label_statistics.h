@@ -22,7 +22,7 @@ struct LabelSummary {
 using LabelSummaries = std::map<int, LabelSummary>;
 
 /// `values` may be empty, for counts alone.
-LabelSummaries summarise_labels(std::span<const i32> labels, std::span<const float> values = {});
+LabelSummaries summarise_labels(const Image<i32>& labels, const Image<float>& values = {});
 
 /// What each of the `wanted` labels gains or loses, in voxels, when every border voxel is shared with a neighbouring
 /// structure by where its intensity lies between their local means.

@@ -4,6 +4,41 @@
 
 namespace gyrus {
 
+/// A run of one label starts where the label changes, and every so often, so that none is long work for a thread.
+struct MarkLabelRuns {
+  View<const i32> labels;
+  View<u8> starts;
+  GYRUS_HD void operator()(int i) const { starts[i] = i % 256 == 0 || labels[i] != labels[i - 1] ? 1 : 0; }
+};
+GYRUS_KERNEL(MarkLabelRuns);
+
+struct LabelRun {
+  i32 label, voxels;
+  float lowest, highest;
+  double total, squares;
+};
+
+/// `values` may be empty.
+struct SummariseLabelRuns {
+  View<const i32> labels;
+  View<const float> values;
+  View<const i32> firsts;
+  View<LabelRun> runs;
+  GYRUS_HD void operator()(int index) const {
+    const int first = firsts[index];
+    const int stop = index + 1 < firsts.size() ? firsts[index + 1] : labels.size();
+    LabelRun run{labels[first], stop - first, INFINITY, -INFINITY, 0, 0};
+    for (int i = first; i < stop && !values.empty(); ++i) {
+      run.total += values[i];
+      run.squares += square<double>(values[i]);
+      run.lowest = std::min(run.lowest, values[i]);
+      run.highest = std::max(run.highest, values[i]);
+    }
+    runs[index] = run;
+  }
+};
+GYRUS_KERNEL(SummariseLabelRuns);
+
 /// Negative labels are no part of the scan.
 struct MarkLabelBorders {
   Grid<const i32> labels;

@@ -49,16 +49,15 @@ TEST(Text, AShellLineKeepsOddNamesAsText) {
 }
 
 TEST(StageTable, EveryLineParsesAndEveryInputIsMadeEarlier) {
-  for (const bool atlas_only : {false, true}) {
-    std::set<std::string> made{"/s/mri/rawavg.mgz", "/s/surf"};
-    for (const Step& step : make_steps(all_stages({.atlas_only = atlas_only}), "/s", {"lh", "rh"})) {
+  for (const bool other : {false, true}) {
+    std::set<std::string> made{"/s/mri/rawavg.mgz", "/s/surf", "/s/tmp/control.dat",
+                               "/s/mri/brain.finalsurfs.manedit.mgz"};
+    const StageChoices choices{other, other, other, !other, !other, other, other};
+    for (const Step& step : make_steps(all_stages(choices), "/s", {"lh", "rh"})) {
       SCOPED_TRACE(shell_line(step.words));
       for (const std::string& path : step.reads) EXPECT_TRUE(made.contains(path)) << path;
       made.insert(step.writes.begin(), step.writes.end());
-      if (step.words[0] == "cp") continue;
-      const auto command = std::ranges::find(tool_commands(), step.words[0], &Command::name);
-      ASSERT_NE(command, tool_commands().end());
-      EXPECT_NO_THROW(Arguments(full_syntax(*command), {step.words.begin() + 1, step.words.end()}));
+      EXPECT_NO_THROW(arguments_of(step));
     }
   }
 }

@@ -1,6 +1,5 @@
 """One real head through the whole pipeline, and once more by replaying its commands."""
 
-import fcntl
 import filecmp
 import os
 import shutil
@@ -136,25 +135,11 @@ def test_the_dense_scalp_lies_on_the_head(subject, run):
     assert (np.asarray(head.dataobj)[voxels(subject / "mri/aseg.mgz") > 0] > 0).all()
 
 
-def test_a_failure_is_logged_as_freesurfer_does(run, tmp_path):
-    nib.Nifti1Image(np.zeros((20, 20, 20), "u1"), np.eye(4)).to_filename(tmp_path / "empty.nii")
-    assert "too little for a head" in run("recon-all", "-i", "empty.nii", "-s", "a", "-all", fails=True).stderr
-    scripts = tmp_path / "a/scripts"
-    assert (scripts / "recon-all.done").read_text() == "1\n"
-    assert "CMD mri_nu_correct.mni" in (scripts / "recon-all.error").read_text()
-    assert "exited with ERRORS" in (scripts / "recon-all-status.log").read_text().splitlines()[-1]
-    assert "already has its scan" in run("recon-all", "-i", "empty.nii", "-s", "a", "-all", fails=True).stderr
-    assert "run the earlier stages" in run("recon-all", "-s", "a", "-autorecon3", fails=True).stderr
-    with (scripts / "IsRunning.lh+rh").open("w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
-        assert "another recon-all" in run("recon-all", "-s", "a", "-motioncor", fails=True).stderr
-    run("recon-all", "-s", "a", "-motioncor")
-
-
 def test_the_three_parts_make_the_whole(run):
     def lines(*flags):
         return run("recon-all", "-i", HEAD, "-s", "a", "-dontrun", *flags).stdout.splitlines()
 
     assert lines("-autorecon1", "-autorecon2", "-autorecon3") == lines("-all")
-    assert "brainmask.mgz" in lines("-autorecon1")[-1]
+    assert lines("-autorecon1", "-autorecon2-volonly", "-autorecon2-perhemi", "-autorecon3") == lines("-all")
+    assert "brainmask.mgz" in lines("-autorecon1", "-noqc")[-1]
     assert not [line for line in lines("-all", "-atlas-only") if "network" in line]

@@ -117,7 +117,7 @@ TEST(PartialVolume, ASlabGainsItsShareOfABorderLayer) {
     // That layer is one of ten in the local mean of the surroundings.
     const double surroundings = (85 + 9 * 100) / 10.0;
     EXPECT_NEAR(gain / 1600, (surroundings - 85) / (surroundings - 50), 1e-4);
-    const LabelSummary slab = summarise_labels(labels.voxels.download(), image.voxels.download()).at(17);
+    const LabelSummary slab = summarise_labels(labels, image).at(17);
     EXPECT_EQ(slab.voxels, 8000);
     EXPECT_EQ(slab.mean(), 50);
     return std::vector{gain};

@@ -1,0 +1,13 @@
+#include "pipeline/stage.h"
+
+namespace gyrus {
+
+Stages closing_stages() {
+  return {
+      {"qc", "Quality Checks", Stage::closing, "recon_qc {subject}", "", "stats/qc.json",
+       "mri/rawavg.mgz mri/nu.mgz mri/transforms/talairach.xfm mri/brainmask.mgz mri/norm.mgz mri/aseg.presurf.mgz "
+       "surf/lh.orig.nofix surf/rh.orig.nofix surf/lh.thickness surf/rh.thickness surf/lh.volume surf/rh.volume"},
+  };
+}
+
+}  // namespace gyrus
