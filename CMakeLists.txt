@@ -61,6 +61,7 @@ target_link_libraries(gyrus PRIVATE gyrus_main gyrus_core gyrus_without_cuda)
 include(cmake/cuda.cmake)
 
 add_custom_target(programs DEPENDS gyrus $<TARGET_NAME_IF_EXISTS:gyrus_cuda>)
+include(cmake/fsaverage.cmake)
 add_custom_command(TARGET gyrus POST_BUILD
   COMMAND ${CMAKE_COMMAND} -DPROGRAM=$<TARGET_FILE:gyrus> -DWITH_TWINS=$<TARGET_EXISTS:gyrus_cuda>
           -P ${PROJECT_SOURCE_DIR}/cmake/make_links.cmake)

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "cli/installation.h"
+
 namespace gyrus {
 
 std::string Context::subjects_folder(const std::optional<std::string>& flag_value) const {
@@ -12,6 +14,9 @@ std::string Context::subjects_folder(const std::optional<std::string>& flag_valu
 }
 
 std::string Context::subject_folder(const std::string& subject, const std::optional<std::string>& flag_value) const {
+  const std::string subjects = flag_value.value_or(default_subjects_folder);
+  if (subject == "fsaverage" && (subjects.empty() || !std::filesystem::is_directory(subjects + "/fsaverage")))
+    return installed_fsaverage();
   std::string folder = subjects_folder(flag_value) + "/" + subject;
   if (!std::filesystem::is_directory(folder))
     throw Error("{}: there is no such subject; check the name and SUBJECTS_DIR", folder);

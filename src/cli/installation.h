@@ -14,4 +14,6 @@ inline std::string plain_names_folder() { return installed_path("libexec/gyrus")
 /// Serves as FREESURFER_HOME.
 inline std::string freesurfer_home() { return installed_path("share/gyrus-home"); }
 
+inline std::string installed_fsaverage() { return freesurfer_home() + "/subjects/fsaverage"; }
+
 }  // namespace gyrus

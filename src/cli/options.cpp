@@ -24,9 +24,11 @@ const Option* find_option(const Syntax& syntax, const std::string& word) {
   return nullptr;
 }
 
+bool is_required(const std::string& slot) { return !slot.starts_with('['); }
+
 void check_positionals(const std::string& pattern, const std::vector<std::string>& given) {
   const auto slots = split(pattern);
-  const auto needed = std::ranges::count_if(slots, [](const std::string& slot) { return !slot.starts_with('['); });
+  const auto needed = std::ranges::count_if(slots, is_required);
   if (std::ssize(given) < needed) throw Error("it needs {}, but got {} of them; see --help", pattern, given.size());
   if (given.size() > slots.size() && pattern.find("...") == std::string::npos)
     throw Error("'{}' is one argument too many; see --help", given[slots.size()]);
@@ -56,18 +58,25 @@ Arguments::Arguments(const Syntax& syntax, const std::vector<std::string>& words
   for (size_t next = 0; next < words.size();) {
     Use use{static_cast<int>(next), {}};
     const std::string& word = words[next++];
-    const Option* option = word.starts_with('-') ? find_option(syntax, word) : nullptr;
+    const size_t equals = word.starts_with("--") ? word.find('=') : std::string::npos;
+    const Option* option = word.starts_with('-') ? find_option(syntax, word.substr(0, equals)) : nullptr;
     if (option == nullptr) {
       if (looks_like_flag(word)) throw Error("{} is not a flag that gyrus supports here; see --help", word);
       positionals_.push_back(word);
       continue;
     }
     if (option->kind == Option::Kind::refused) throw Error("{} is not supported: {}", word, option->help);
-    const size_t count = split(option->values).size();
+    if (equals != std::string::npos) use.values.push_back(word.substr(equals + 1));
+    const auto slots = split(option->values);
+    if (use.values.size() > slots.size()) throw Error("{}: this flag takes no value", word);
     const bool is_list = option->values.ends_with("...");
-    while (next < words.size() && (is_list ? !looks_like_flag(words[next]) : use.values.size() < count))
+    // A value in brackets may be left out, and is then empty.
+    const auto needed = static_cast<size_t>(std::ranges::count_if(slots, is_required));
+    while (next < words.size() && (is_list || use.values.size() < slots.size()) &&
+           (!looks_like_flag(words[next]) || (!is_list && use.values.size() < needed)))
       use.values.push_back(words[next++]);
-    if (use.values.size() < count) throw Error("{} must be followed by {}", word, option->values);
+    if (use.values.size() < needed) throw Error("{} must be followed by {}", word, option->values);
+    if (!is_list) use.values.resize(slots.size());
     uses_[first_name(*option)].push_back(std::move(use));
   }
   check_positionals(syntax.positionals, positionals_);
