@@ -241,9 +241,9 @@ def test_the_hemispheres_can_run_side_by_side(recon, subject):
     restart_from_nothing(subject)
     recon("-asegmerge", "-maskbfs", "-segmentation", "-fill")
     later = "white-preaparc cortex-label qsphere smooth2 inflate2 curvHK sphere surfreg jacobian_white avgcurv cortparc"
-    off = [f"-no{flag}" for flag in f"{later} white pial pctsurfcon curvstats parcstats2 balabels".split()]
+    off = [f"-no{flag}" for flag in f"{later} white pial pctsurfcon curvstats qc parcstats parcstats2 balabels".split()]
     runs = [start(subject, "-autorecon-hemi", side, *off) for side in ("lh", "rh")]
-    assert [(process.communicate()[1].count("recon-all:"), process.returncode) for process in runs] == [(0, 0)] * 2
+    assert [(process.communicate()[1], process.returncode) for process in runs] == [("", 0)] * 2
     assert "finished without error" in (subject / "scripts/recon-all-status-rh.log").read_text()
     assert stages_run(recon()) == {"Fix Topology"}
     assert wanted.items() <= results(subject).items()

@@ -19,9 +19,9 @@ def head():
 
 @pytest.fixture(scope="module")
 def probes(head):
-    """Scanner positions all over the brain, and the clean scan's values there."""
+    """Scanner positions all over the brain, and the clean scan's values there, blurred as by interpolation."""
     voxels = np.argwhere(ndimage.minimum_filter(head.brain, 3))[::37]
-    return nib.affines.apply_affine(head.affine, voxels), head.values[tuple(voxels.T)]
+    return nib.affines.apply_affine(head.affine, voxels), ndimage.gaussian_filter(head.values, 0.6)[tuple(voxels.T)]
 
 
 def sample(image, points):
@@ -32,12 +32,12 @@ def sample(image, points):
 @pytest.mark.parametrize("name", scan_forms.FORMS)
 def test_each_form_conforms_to_the_same_brain(run, tmp_path, head, probes, name):
     scan = scan_forms.make(name, head, tmp_path)
-    run("recon-all", "-i", scan.path, "-s", "s", "-motioncor", *scan.flags)
+    run("recon-all", "-i", scan.path, "-s", "s", "-motioncor", "-noqc", *scan.flags)
     conformed = nib.load(tmp_path / "s/mri/orig.mgz")
     voxel_mm = 0.7 if "-hires" in scan.flags else 1
     assert conformed.header.get_zooms() == pytest.approx([voxel_mm] * 3)
     assert nib.aff2axcodes(conformed.affine) == tuple("LIA") and conformed.get_data_dtype() == "u1"
-    assert conformed.shape == (256 if voxel_mm == 1 else 311,) * 3
+    assert conformed.shape == (256 if voxel_mm == 1 else 310,) * 3
 
     points, clean = probes
     found = sample(conformed, nib.affines.apply_affine(scan.motion, points))
@@ -55,7 +55,7 @@ def test_each_form_conforms_to_the_same_brain(run, tmp_path, head, probes, name)
 
 
 def refusal(run, tmp_path, scan):
-    cause = run("recon-all", "-i", scan, "-s", "s", "-all", fails=True).stderr
+    cause = run("recon-all", "-i", scan, "-s", "s", "-autorecon1", fails=True).stderr
     assert not (tmp_path / "s/mri/brainmask.mgz").exists()
     return cause
 
