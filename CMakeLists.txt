@@ -26,6 +26,7 @@ find_package(Threads REQUIRED)
 find_package(Eigen3 REQUIRED NO_MODULE)
 find_library(DEFLATE_LIBRARY libdeflate.a REQUIRED)
 find_library(ZLIB_LIBRARY libz.a REQUIRED)
+find_library(EXPAT_LIBRARY libexpat.a REQUIRED)
 find_path(FMT_INCLUDE_DIR fmt/core.h REQUIRED)
 
 add_library(gyrus_settings INTERFACE)
@@ -44,7 +45,7 @@ include(cmake/runtime.cmake)
 
 # The core knows no back end but the CPU's. A program links it with gyrus_with_cuda or gyrus_without_cuda.
 add_library(gyrus_core OBJECT ${core_sources} ${command_list})
-target_link_libraries(gyrus_core PUBLIC gyrus_runtime)
+target_link_libraries(gyrus_core PUBLIC gyrus_runtime ${EXPAT_LIBRARY})
 set_property(SOURCE src/cli/command.cpp PROPERTY COMPILE_DEFINITIONS GYRUS_VERSION="${PROJECT_VERSION}")
 # Option tables are long to optimise and run once.
 set_property(SOURCE ${command_sources} APPEND PROPERTY COMPILE_OPTIONS $<$<CONFIG:Release>:-O1>)

@@ -5,19 +5,11 @@
 
 #include "cli/help.h"
 #include "cli/standalone.h"
+#include "front/all_commands.h"
 #include "io/path.h"
-#include "pipeline/recon_all.h"
 
 namespace gyrus {
 namespace {
-
-constexpr std::string_view twin_suffix = "_cuda";
-
-std::vector<Command> all_commands() {
-  std::vector<Command> commands = tool_commands();
-  commands.insert(commands.begin(), recon_all_command());
-  return commands;
-}
 
 /// Every name, twins included, for the build to make links from.
 std::string link_list() {
@@ -30,13 +22,6 @@ std::string link_list() {
   return text;
 }
 
-std::string overview() {
-  std::string text =
-      "Usage: gyrus COMMAND [flags]\n\nCOMMAND --help describes one, and COMMAND_cuda runs it on the GPU.\n\n";
-  for (const Command& command : all_commands()) text += format("  {:<28} {}\n", command.name, summary_of(command));
-  return text;
-}
-
 /// Replaces this process by the program that has the CUDA back end, if there is one.
 void hand_over_to_cuda(const std::string& name, std::vector<std::string> words) {
   const std::string program = folder_of(program_path()) + "/gyrus_cuda";
@@ -46,18 +31,20 @@ void hand_over_to_cuda(const std::string& name, std::vector<std::string> words) 
   execv(program.c_str(), pointers.data());
 }
 
-int run(const std::string& name, const std::vector<std::string>& words) {
+/// With `linked`, the name is that of a link, which `gyrus link` points at gyrus_cuda to choose the twin.
+int run(const std::string& name, const std::vector<std::string>& words, bool linked) {
   const bool twin = name.ends_with(twin_suffix);
   const std::string plain_name = twin ? name.substr(0, name.size() - twin_suffix.size()) : name;
-  const auto commands = all_commands();
-  const auto command = std::ranges::find(commands, plain_name, &Command::name);
-  if (command == commands.end() || (twin && !command->computes)) {
+  const Command* command = find_command(plain_name);
+  if (command == nullptr || (twin && !command->computes)) {
     std::fputs(format("gyrus: there is no command {}; gyrus --help lists them\n", name).c_str(), stderr);
     return 1;
   }
   const auto has = [&](const char* word) { return std::ranges::find(words, word) != words.end(); };
-  const bool on_cuda = twin || (plain_name == "recon-all" && (has("-use-cuda") || has("-use-gpu")));
-  if ((on_cuda || plain_name == "cudadetect") && !has_cuda_back_end()) hand_over_to_cuda(name, words);
+  const bool on_cuda = twin || (linked && command->computes && has_cuda_back_end()) ||
+                       (plain_name == "recon-all" && (has("-use-cuda") || has("-use-gpu")));
+  const bool looks_for_gpus = plain_name == "cudadetect" || plain_name == "bids";
+  if ((on_cuda || looks_for_gpus) && !has_cuda_back_end()) hand_over_to_cuda(name, words);
   return run_standalone(*command, on_cuda, words);
 }
 
@@ -73,7 +60,7 @@ int run_front_door(const std::vector<std::string>& words) {
   } else if (first == "--links") {
     text = link_list();
   } else {
-    return run(first, {words.begin() + 1, words.end()});
+    return run(first, {words.begin() + 1, words.end()}, false);
   }
   std::fputs(text.c_str(), stdout);
   return 0;
@@ -85,5 +72,5 @@ int run_front_door(const std::vector<std::string>& words) {
 int main(int count, char** values) {
   const std::string name = gyrus::file_name_of(values[0]);
   const std::vector<std::string> words(values + 1, values + count);
-  return name == "gyrus" || name == "gyrus_cuda" ? gyrus::run_front_door(words) : gyrus::run(name, words);
+  return name == "gyrus" || name == "gyrus_cuda" ? gyrus::run_front_door(words) : gyrus::run(name, words, true);
 }

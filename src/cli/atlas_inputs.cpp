@@ -1,5 +1,6 @@
 #include "cli/atlas_inputs.h"
 
+#include "cli/installation.h"
 #include "io/colour_table_file.h"
 #include "io/gca_file.h"
 #include "io/morph_file.h"
@@ -24,7 +25,9 @@ AtlasParts atlas_parts(const Arguments& arguments) {
   return {.left = !arguments.has("-rh"), .right = !arguments.has("-lh"), .hindbrain = !arguments.has("-nocerebellum")};
 }
 
-std::string atlas_path(const std::string& word) { return word == "default" ? data_file("atlas/default.gcz") : word; }
+std::string atlas_path(const std::string& word) {
+  return names_default_atlas(word) ? data_file("atlas/default.gcz") : word;
+}
 
 Gca read_atlas(const Context& context, const std::string& word) { return read_gca(context.files, atlas_path(word)); }
 

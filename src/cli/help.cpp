@@ -11,12 +11,16 @@ std::string spelling(const Option& option) {
 }
 
 std::string usage(const Command& command) {
-  return join(split(command.name + " [flags] " + command.syntax.positionals), " ");
+  const char* program = command.has_own_name ? "" : "gyrus";
+  return join(split(format("{} {} [flags] {}", program, command.name, command.syntax.positionals)), " ");
 }
 
 std::vector<Option> of_kind(const std::vector<Option>& options, Option::Kind kind) {
   std::vector<Option> chosen;
-  std::ranges::copy_if(options, std::back_inserter(chosen), [&](const Option& option) { return option.kind == kind; });
+  std::ranges::copy_if(options, std::back_inserter(chosen), [&](const Option& option) {
+    // One without help is passed on to another command, which describes it.
+    return option.kind == kind && (kind == Option::Kind::no_effect || !option.help.empty());
+  });
   return chosen;
 }
 
@@ -53,7 +57,34 @@ std::string markdown_section(const Command& command) {
   return text + markdown_table("Refused, because", of_kind(options, Option::Kind::refused));
 }
 
+/// With a zero-width mark in front, so that no line is taken for a request.
+std::string roff(const std::string& text) {
+  return "\\&" + replace_all(replace_all(replace_all(text, "\\", "\\e"), "-", "\\-"), "\n", "\n.br\n\\&");
+}
+
+std::string man_section(const std::string& title, const std::string& lead, const std::vector<Option>& options) {
+  if (options.empty()) return "";
+  std::string text = format(".SH {}\n{}", title, lead);
+  for (const Option& option : options)
+    text += format(".TP\n\\fB{}\\fR\n{}\n", roff(spelling(option)), roff(option.help));
+  return text;
+}
+
 }  // namespace
+
+std::string man_name(const Command& command) { return command.has_own_name ? command.name : "gyrus-" + command.name; }
+
+std::string man_page(const Command& command) {
+  const auto options = full_syntax(command).options;
+  const std::string twin = format(".PP\n{} is the same on the GPU.\n", roff(command.name + "_cuda"));
+  return format(
+      ".TH {0} 1 \"\" \"gyrus {1}\"\n.ad l\n.SH NAME\n{0} \\- {2}\n.SH SYNOPSIS\n{3}\n.SH "
+      "DESCRIPTION\n{4}\n{5}{6}{7}{8}",
+      man_name(command), version(), roff(summary_of(command)), roff(usage(command)), roff(command.about),
+      command.computes ? twin : "", man_section("FLAGS", "", of_kind(options, Option::Kind::acts)),
+      man_section("\"WITHOUT EFFECT\"", format("{}.\n", no_effect_title), of_kind(options, Option::Kind::no_effect)),
+      man_section("REFUSED", "", of_kind(options, Option::Kind::refused)));
+}
 
 std::string summary_of(const Command& command) { return command.about.substr(0, command.about.find('\n')); }
 

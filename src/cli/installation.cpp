@@ -21,4 +21,10 @@ std::string installed_path(const std::string& name) { return folder_of(folder_of
 
 std::string data_file(const std::string& name) { return installed_path("share/gyrus/" + name); }
 
+bool names_default_atlas(const std::string& word) {
+  constexpr std::string_view note = "This name stands for gyrus's own atlas";
+  const Files files;
+  return word == "default" || (files.exists(word) && files.read_start(word, note.size()) == note);
+}
+
 }  // namespace gyrus

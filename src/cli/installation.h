@@ -16,4 +16,7 @@ inline std::string freesurfer_home() { return installed_path("share/gyrus-home")
 
 inline std::string installed_fsaverage() { return freesurfer_home() + "/subjects/fsaverage"; }
 
+/// The word `default`, or one of the notes that lie in `freesurfer_home()` under the names of FreeSurfer's atlases.
+bool names_default_atlas(const std::string& word);
+
 }  // namespace gyrus

@@ -1,5 +1,6 @@
 #include "cli/surface_inputs.h"
 
+#include "cli/installation.h"
 #include "io/path.h"
 #include "io/subject_files.h"
 #include "io/volume_file.h"
@@ -49,11 +50,11 @@ RegisteredSubject read_registered(const Context& context, const std::string& sub
 }
 
 std::string spherical_atlas_path(const std::string& word, const std::string& hemisphere, const std::string& kind) {
-  if (has_ending(word, ".tif") || has_ending(word, ".gcs")) {
+  if (!names_default_atlas(word)) {
+    if (!has_ending(word, ".tif") && !has_ending(word, ".gcs")) return word;
     throw Error("{}: FreeSurfer's .tif and .gcs atlases are not read; give the word default for the shipped atlas",
                 word);
   }
-  if (word != "default") return word;
   if (hemisphere.empty())
     throw Error("the sphere's name does not tell which default atlas to use; begin it with lh. or rh.");
   return data_file(format("fsaverage/{}.{}.mgz", hemisphere, kind));

@@ -1,4 +1,5 @@
 #include "cli/command.h"
+#include "io/colour_table_file.h"
 #include "io/volume_file.h"
 #include "segmentation/cerebral_labels.h"
 #include "segmentation/hemispheres.h"
@@ -18,7 +19,9 @@ void run(const Arguments& arguments, const Context& context) {
 
   const Image<u8> filled = about(
       path, [&] { return fill_hemispheres(to_image<u8>(device, input), to_image<i32>(device, labels), left, right); });
-  write_volume(context.files, arguments.positional(1), to_volume(filled, VoxelType::uchar, input.scan));
+  Volume output = to_volume(filled, VoxelType::uchar, input.scan);
+  if (const auto table = arguments.text("-ctab")) output.colours = read_colour_table(context.files, *table);
+  write_volume(context.files, arguments.positional(1), output);
   const auto volume_of = [&](int value) {
     return static_cast<double>(measure_mask(threshold(filled, value, value)).voxels) * input.geometry.voxel_volume();
   };
@@ -43,8 +46,8 @@ Command mri_fill() {
                          option("-lval", "VALUE", "The left hemisphere's value (255)"),
                          option("-rval", "VALUE", "The right hemisphere's value (127)"),
                          option("-a", "FILE", "Write the volume of each side here"),
+                         option("-ctab", "FILE", "A colour table to embed in the result"),
                          no_effect("-xform", "FILE"),
-                         refused("-ctab", "no colour table is embedded; leave the flag out"),
                          refused("-C|-P|-CV|-PV|-lh|-rh|-lhv|-rhv", "the cuts follow the segmentation, so edit that"),
                          refused("-auto-man|-atlas|-topology|-fillven|-fillonly", "edit wm.mgz instead"),
                      }},

@@ -34,13 +34,17 @@ ColourTable read_colour_table(const Files& files, const std::string& path) {
   });
 }
 
-void write_colour_table(const Files& files, const std::string& path, const ColourTable& table) {
+std::string colour_table_text(const ColourTable& table) {
   std::string text;
   for (const ColourEntry& entry : table.entries) {
     text += format("{:3}  {:<30}  {:3} {:3} {:3}  {:3}\n", entry.id, entry.name, entry.red, entry.green, entry.blue,
                    entry.transparency);
   }
-  files.write(path, std::move(text));
+  return text;
+}
+
+void write_colour_table(const Files& files, const std::string& path, const ColourTable& table) {
+  files.write(path, colour_table_text(table));
 }
 
 ColourTable read_binary_colour_table(ByteReader& reader) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "cli/installation.h"
 #include "io/path.h"
 #include "io/process.h"
 #include "io/volume_file.h"

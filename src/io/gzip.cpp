@@ -12,6 +12,8 @@
 namespace gyrus {
 namespace {
 
+constexpr size_t deflate_best_ratio = 1032;
+
 Error damaged() { return Error("the compressed data is cut short or damaged; copy the file again"); }
 
 /// Nothing if the members need more than `size` bytes.
@@ -59,24 +61,40 @@ size_t measure(std::string_view packed, size_t most_bytes) {
   throw Error("it unpacks to more than the {} MiB that such a file may have", most_bytes >> 20U);
 }
 
-}  // namespace
-
-bool is_gzip(std::string_view bytes) { return bytes.starts_with("\x1F\x8B\x08"); }
-
-Bytes gzip(std::string_view bytes) {
+Bytes pack(std::string_view bytes, decltype(&libdeflate_gzip_compress) compress) {
   constexpr int fastest = 1;
   const std::unique_ptr<libdeflate_compressor, decltype(&libdeflate_free_compressor)> packer(
       libdeflate_alloc_compressor(fastest), libdeflate_free_compressor);
   if (!packer) throw std::bad_alloc();
-  const size_t bound = libdeflate_gzip_compress_bound(packer.get(), bytes.size());
+  const size_t bound = libdeflate_gzip_compress_bound(packer.get(), bytes.size());  // the longer of the two framings
   const auto packed = std::make_unique_for_overwrite<char[]>(bound);
-  return {packed.get(), libdeflate_gzip_compress(packer.get(), bytes.data(), bytes.size(), packed.get(), bound)};
+  return {packed.get(), compress(packer.get(), bytes.data(), bytes.size(), packed.get(), bound)};
+}
+
+}  // namespace
+
+bool is_gzip(std::string_view bytes) { return bytes.starts_with("\x1F\x8B\x08"); }
+
+Bytes gzip(std::string_view bytes) { return pack(bytes, libdeflate_gzip_compress); }
+
+Bytes zlib_pack(std::string_view bytes) { return pack(bytes, libdeflate_zlib_compress); }
+
+Bytes zlib_unpack(std::string_view packed, size_t size) {
+  if (is_gzip(packed)) return gunzip(packed, size);
+  if (size > deflate_best_ratio * packed.size()) throw damaged();
+  Bytes bytes(size, '\0');
+  uLongf made = size;
+  if (uncompress(reinterpret_cast<Bytef*>(bytes.data()), &made, reinterpret_cast<const Bytef*>(packed.data()),
+                 packed.size()) != Z_OK ||
+      made != size) {
+    throw damaged();
+  }
+  return bytes;
 }
 
 Bytes gunzip(std::string_view packed, size_t most_bytes) {
   // The trailer holds the last member's size, or noise in a file cut short: trust it only where little is at stake.
   constexpr size_t most_on_trust = size_t{1} << 28U;
-  constexpr size_t deflate_best_ratio = 1032;
   const size_t stated = ByteReader(packed, std::endian::little).seek(static_cast<i64>(packed.size()) - 4).read<u32>();
   std::optional<Bytes> bytes;
   if (stated <= std::min({most_bytes, most_on_trust, deflate_best_ratio * packed.size()}))

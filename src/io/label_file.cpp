@@ -2,6 +2,7 @@
 #include <unordered_map>
 
 #include "io/colour_table_file.h"
+#include "io/gifti_file.h"
 #include "io/path.h"
 #include "io/surface_file.h"
 #include "io/text_lines.h"
@@ -50,6 +51,12 @@ Annotation decode_annotation(std::string_view bytes) {
   return annotation;
 }
 
+Annotation decode_gifti_annotation(std::string_view text) {
+  std::optional<Annotation> annotation = decode_gifti(text).annotation;
+  if (!annotation) throw Error("it holds no labels");
+  return std::move(*annotation);
+}
+
 }  // namespace
 
 Label read_label(const Files& files, const std::string& path) { return files.decode(path, decode_label); }
@@ -66,10 +73,14 @@ void write_label(const Files& files, const std::string& path, const Label& label
 }
 
 Annotation read_annotation(const Files& files, const std::string& path) {
-  return files.decode(path, decode_annotation);
+  return files.decode(path, names_gifti(path) ? decode_gifti_annotation : decode_annotation);
 }
 
 void write_annotation(const Files& files, const std::string& path, const Annotation& annotation) {
+  if (names_gifti(path)) {
+    return files.write(path,
+                       encode_gifti({.annotation = annotation, .hemisphere = hemisphere_of(path)}, file_name_of(path)));
+  }
   std::unordered_map<int, int> colour_of_id;
   for (const ColourEntry& entry : annotation.table.entries) colour_of_id.emplace(entry.id, entry.packed_colour());
   ByteWriter writer;

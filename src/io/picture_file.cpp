@@ -1,5 +1,24 @@
 #include "io/picture_file.h"
 
+#include <algorithm>
+#include <cstdlib>
+
+#include "io/gzip.h"
+
+namespace {
+
+/// Several times as fast as stb's own packer.
+unsigned char* pack_for_stb(const unsigned char* bytes, int size, int* packed_size, int /*quality*/) {
+  const gyrus::Bytes packed = gyrus::zlib_pack({reinterpret_cast<const char*>(bytes), static_cast<size_t>(size)});
+  auto* copy = static_cast<unsigned char*>(std::malloc(packed.size()));
+  if (copy != nullptr) std::ranges::copy(packed, copy);
+  *packed_size = static_cast<int>(packed.size());
+  return copy;
+}
+
+}  // namespace
+
+#define STBIW_ZLIB_COMPRESS pack_for_stb
 #define STB_IMAGE_WRITE_IMPLEMENTATION
 #define STB_IMAGE_WRITE_STATIC
 #define STBI_WRITE_NO_STDIO

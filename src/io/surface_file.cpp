@@ -1,6 +1,8 @@
 #include "io/surface_file.h"
 
 #include "io/geometry_fields.h"
+#include "io/gifti_file.h"
+#include "io/mesh_export.h"
 #include "io/path.h"
 #include "io/volume_file.h"
 
@@ -79,22 +81,6 @@ void read_tags(ByteReader& reader, Surface& surface) {
   }
 }
 
-void check_mesh(const Surface& surface) {
-  if (surface.vertices.empty() || surface.faces.empty()) throw Error("the surface is empty");
-  for (const Vec3 p : surface.vertices) {
-    constexpr float farthest_mm = 10000;
-    if (!std::isfinite(p.x + p.y + p.z) || std::max({std::abs(p.x), std::abs(p.y), std::abs(p.z)}) > farthest_mm) {
-      throw Error("it has a vertex at ({}, {}, {}); the file is damaged or is not a surface", p.x, p.y, p.z);
-    }
-  }
-  for (const Int3 face : surface.faces) {
-    if (std::min({face.x, face.y, face.z}) < 0 || std::max({face.x, face.y, face.z}) >= std::ssize(surface.vertices)) {
-      throw Error("it has a face with the vertices {}, {} and {} of {}; the file is damaged or is not a surface",
-                  face.x, face.y, face.z, surface.vertices.size());
-    }
-  }
-}
-
 Surface decode_surface(std::string_view bytes) {
   ByteReader reader(bytes);
   Surface surface;
@@ -139,17 +125,52 @@ Patch decode_patch(std::string_view bytes) {
   return patch;
 }
 
+Surface decode_gifti_surface(std::string_view text) {
+  std::optional<Surface> surface = decode_gifti(text).surface;
+  if (!surface) throw Error("it holds no surface");
+  check_mesh(*surface);
+  return std::move(*surface);
+}
+
+std::vector<float> decode_gifti_values(std::string_view text) {
+  auto maps = decode_gifti(text).maps;
+  if (maps.size() != 1) throw Error("it holds {} maps instead of one", maps.size());
+  return std::move(maps[0]);
+}
+
+}  // namespace
+
+void check_mesh(const Surface& surface) {
+  if (surface.vertices.empty() || surface.faces.empty()) throw Error("the surface is empty");
+  for (const Vec3 p : surface.vertices) {
+    constexpr float farthest_mm = 10000;
+    if (!std::isfinite(p.x + p.y + p.z) || std::max({std::abs(p.x), std::abs(p.y), std::abs(p.z)}) > farthest_mm) {
+      throw Error("it has a vertex at ({}, {}, {}); the file is damaged or is not a surface", p.x, p.y, p.z);
+    }
+  }
+  for (const Int3 face : surface.faces) {
+    if (std::min({face.x, face.y, face.z}) < 0 || std::max({face.x, face.y, face.z}) >= std::ssize(surface.vertices)) {
+      throw Error("it has a face with the vertices {}, {} and {} of {}; the file is damaged or is not a surface",
+                  face.x, face.y, face.z, surface.vertices.size());
+    }
+  }
+}
+
 bool names_volume(const std::string& path) {
   return std::ranges::any_of(std::array{".mgh", ".mgz", ".nii", ".nii.gz"},
                              [&](const char* ending) { return has_ending(path, ending); });
 }
 
-}  // namespace
-
-Surface read_surface(const Files& files, const std::string& path) { return files.decode(path, decode_surface); }
+Surface read_surface(const Files& files, const std::string& path) {
+  return files.decode(path, names_gifti(path) ? decode_gifti_surface : decode_surface);
+}
 
 void write_surface(const Files& files, const std::string& path, const Surface& surface) {
-  for (const char* ending : {".gii", ".asc", ".vtk", ".stl", ".geo", ".tri", ".ico"}) {
+  if (names_gifti(path))
+    return files.write(path, encode_gifti({.surface = surface, .hemisphere = hemisphere_of(path)}, file_name_of(path)));
+  if (has_ending(path, ".stl")) return files.write(path, encode_stl(surface));
+  if (has_ending(path, ".asc")) return files.write(path, encode_ascii_surface(surface));
+  for (const char* ending : {".vtk", ".geo", ".tri", ".ico"}) {
     if (has_ending(path, ending))
       throw Error("{}: surfaces cannot be written as {}; choose a name without that ending", path, ending);
   }
@@ -171,6 +192,7 @@ void write_surface(const Files& files, const std::string& path, const Surface& s
 }
 
 std::vector<float> read_vertex_values(const Files& files, const std::string& path) {
+  if (names_gifti(path)) return files.decode(path, decode_gifti_values);
   return names_volume(path) ? read_volume(files, path).as_floats() : files.decode(path, decode_curv);
 }
 
@@ -185,6 +207,8 @@ std::vector<float> read_vertex_values(const Files& files, const std::string& pat
 
 void write_vertex_values(const Files& files, const std::string& path, const std::vector<float>& values,
                          size_t face_count) {
+  if (names_gifti(path))
+    return files.write(path, encode_gifti({.maps = {values}, .hemisphere = hemisphere_of(path)}, file_name_of(path)));
   const auto count = static_cast<i32>(values.size());
   if (names_volume(path)) {
     Volume volume;

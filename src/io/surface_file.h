@@ -5,12 +5,17 @@
 
 namespace gyrus {
 
-/// Triangle and quad files. Quads are split as FreeSurfer splits them.
+/// Throws unless the vertices are finite and the faces hold only their numbers.
+void check_mesh(const Surface& surface);
+
+bool names_volume(const std::string& path);
+
+/// Triangle and quad files, or GIFTI by the name's ending. Quads are split as FreeSurfer splits them.
 Surface read_surface(const Files& files, const std::string& path);
-/// Always a triangle file.
+/// A triangle file, unless the name ends in .gii, .stl or .asc.
 void write_surface(const Files& files, const std::string& path, const Surface& surface);
 
-/// One value per vertex, from a curv file or, by the name's ending, a volume.
+/// One value per vertex, from a curv file or, by the name's ending, a volume or GIFTI.
 std::vector<float> read_vertex_values(const Files& files, const std::string& path);
 /// Also checks that there are `vertex_count` of them.
 std::vector<float> read_vertex_values(const Files& files, const std::string& path, size_t vertex_count);

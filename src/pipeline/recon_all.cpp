@@ -1,11 +1,13 @@
 #include "pipeline/recon_all.h"
 
+#include "pipeline/closing.h"
 #include "pipeline/edits.h"
 #include "pipeline/expert_options.h"
 #include "pipeline/import.h"
 #include "pipeline/runner.h"
 #include "pipeline/selection.h"
 #include "pipeline/subject_lock.h"
+#include "report/subject_figures.h"
 
 namespace gyrus {
 namespace {
@@ -99,8 +101,18 @@ void run(const Arguments& arguments, const Context& given_context) {
   RunLog log({folder, arguments.words(), device, arguments.has("-autorecon-hemi") ? "-" + hemisphere : "",
               as_guest ? ".gyrus" : "", arguments.text("-log").value_or(""), arguments.text("-status").value_or(""),
               arguments.text("-done").value_or("")});
-  run_steps(steps, context, journal, log, {.redo = force, .own_markers = !as_guest});
+  const bool with_report = !arguments.has("-noreport");
+  try {
+    run_steps(steps, context, journal, log, {.redo = force, .own_markers = !as_guest});
+  } catch (const Error&) {
+    if (with_report) leave_report(context, folder);
+    throw;
+  }
   edits.after_run();
+  if (std::ranges::count(steps, "aparc2aseg", &Step::flag) > 0) date_aseg_last(folder);
+  if (const bool worked = log.write_times();
+      with_report && (worked || !context.files.exists(folder + "/" + report_name)))
+    leave_report(context, folder);
   if (const auto flags = outdated_stages(table, steps, journal.changed(), context.files); !flags.empty())
     context.warn("The results of {} and of what follows are now out of date; -all renews them", join(flags, " "));
   context.print("{}", log.succeeded());
@@ -127,6 +139,7 @@ std::vector<Option> options() {
       flag("-xopts-use", "Use the kept expert options (the default)"),
       flag("-xopts-overwrite", "Let -expert replace them"),
       flag("-xopts-clean", "Move them to trash/"),
+      flag("-noreport", "Do not draw the subject's page, report.html"),
       flag("-dontrun", "Only print the commands"),
       flag("-no-isrunning", "Do not lock the subject"),
       option("-log", "FILE", "The log (scripts/recon-all.log)"),

@@ -58,8 +58,7 @@ RunLog::RunLog(Settings settings)
       start_date_(date_now()),
       log_(script("recon-all" + settings_.suffix + ".log", settings_.log_path)),
       status_(script("recon-all-status" + settings_.suffix + ".log", settings_.status_path)),
-      commands_(script("recon-all" + settings_.suffix + ".cmd")),
-      times_("stage\themisphere\tcommand\tstart_seconds\tseconds\n") {
+      commands_(script("recon-all" + settings_.suffix + ".cmd")) {
   std::remove(replaced("recon-all.done", settings_.done_path).c_str());
   std::remove(replaced("recon-all.error").c_str());
   const std::string stamp = format("gyrus-{}\n", version());
@@ -101,8 +100,14 @@ std::string RunLog::closing_line(const std::string& outcome) const {
   return format("recon-all -s {} {} at {}", file_name_of(settings_.subject_folder), outcome, date_now());
 }
 
+bool RunLog::write_times() const {
+  if (times_.empty()) return false;
+  write_now(replaced("stage-times" + settings_.suffix + ".tsv"),
+            "stage\themisphere\tcommand\tstart_seconds\tseconds\n" + times_);
+  return true;
+}
+
 std::string RunLog::succeeded() {
-  write_now(replaced("stage-times" + settings_.suffix + ".tsv"), times_);
   write_now(
       replaced("recon-all.done", settings_.done_path),
       facts(format("START_TIME {}\nEND_TIME {}\nRUNTIME_HOURS {:.5f}\n", start_date_, date_now(), seconds() / 3600)) +

@@ -36,6 +36,8 @@ class RunLog {
   std::string stage_started(const Step& step, const std::string& line);
   void stage_ended(const Step& step, const std::string& line, const std::string& output, double started);
   void note(const std::string& text) const { log_.append(text + "\n"); }
+  /// False if no stage has run, which leaves the times of the last run that did work.
+  bool write_times() const;
   /// These return the closing line.
   std::string succeeded();
   std::string failed(const std::string& line, const std::string& cause);

@@ -34,18 +34,6 @@ for (const heading of document.querySelectorAll("th")) heading.onclick = () => {
 
 }  // namespace
 
-std::string escaped(std::string_view text) {
-  std::string result;
-  for (const char letter : text) {
-    if (std::string_view("&<>\"'").find(letter) == std::string_view::npos) {
-      result += letter;
-    } else {
-      result += format("&#{};", static_cast<int>(letter));
-    }
-  }
-  return result;
-}
-
 std::string html_page(const std::string& title, const std::string& body_html) {
   return format(
       "<!DOCTYPE html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n"
@@ -54,13 +42,17 @@ std::string html_page(const std::string& title, const std::string& body_html) {
       escaped(title), style, body_html, sorting_script);
 }
 
-std::string html_link(const std::string& path, const std::string& text) {
+std::string link_address(const std::string& path) {
   std::string address;
   for (const unsigned char letter : path) {
     const bool plain = std::isalnum(letter) != 0 || std::string_view("/-_.").find(letter) != std::string_view::npos;
     address += plain ? std::string(1, letter) : format("%{:02X}", letter);
   }
-  return format("<a href=\"{}\">{}</a>", address, escaped(text));
+  return address;
+}
+
+std::string html_link(const std::string& path, const std::string& text) {
+  return format("<a href=\"{}\">{}</a>", link_address(path), escaped(text));
 }
 
 std::string html_table(const std::vector<std::string>& headings,

@@ -1,0 +1,21 @@
+// Reconstructs many sessions, each in a process of its own, so that none can harm another.
+#pragma once
+
+#include "cli/command.h"
+#include "cohort/sessions.h"
+
+namespace gyrus {
+
+struct Resources {
+  bool use_gpus = true;
+  /// Without them, what the machine has.
+  std::optional<int> cores, jobs;
+  std::optional<double> memory_mb;
+};
+
+/// Returns the subjects that failed. `flags` are recon-all's.
+std::vector<std::string> reconstruct_sessions(const Context& context, const std::vector<Session>& sessions,
+                                              const std::string& subjects_folder, const std::vector<std::string>& flags,
+                                              const Resources& resources);
+
+}  // namespace gyrus
