@@ -36,8 +36,7 @@ std::vector<Converted> convert_into(const TemporaryFolder& folder, const std::st
   std::vector<std::string> words = split(format("dcm2niix -g i -b n -z n -f %j{}%s_%d {} -o", after_uid, flags));
   words.insert(words.end(), {folder.path(), absolute_path(source)});
   // An install may bring its own.
-  if (const fs::path beside = fs::read_symlink("/proc/self/exe").replace_filename(words[0]); fs::exists(beside))
-    words[0] = beside;
+  if (const std::string own = installed_path("bin/dcm2niix"); fs::exists(own)) words[0] = own;
   const auto result = run_process(words);
   if (!result) throw Error("reading DICOM needs the program dcm2niix; install it, as with apt install dcm2niix");
   std::vector<Converted> found;

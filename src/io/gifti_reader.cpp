@@ -119,6 +119,8 @@ std::vector<std::vector<T>> columns_of(const Fields& array) {
   const Shape shape(array);
   const std::vector<double> values = stored_values(array, shape.rows * shape.columns);
   const bool by_column = array.word("ArrayIndexingOrder") == "ColumnMajorOrder";
+  if (by_column && shape.columns > 1 && array.word("Encoding") == "ASCII")
+    throw Error("programs disagree on the meaning of ASCII in column order; save it as binary");
   std::vector<std::vector<T>> columns(shape.columns, std::vector<T>(shape.rows));
   for (i64 row = 0; row < shape.rows; ++row) {
     for (i64 column = 0; column < shape.columns; ++column) {

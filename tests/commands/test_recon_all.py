@@ -4,25 +4,18 @@ import filecmp
 import os
 import shutil
 import subprocess
-from pathlib import Path
 
 import nibabel as nib
 import numpy as np
 import pytest
-from conftest import BIN
+from conftest import BIN, HEAD, TEMPLATES
 from nibabel import freesurfer
 from scipy import ndimage
 
-TEMPLATES = Path("/usr/share/mricron/templates")
-HEAD = TEMPLATES / "ch2.nii.gz"
 
-
-@pytest.fixture(scope="module")
-def subject(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("subjects") / "colin's head"
-    words = ["-i", HEAD, "-sd", folder.parent, "-s", folder.name, "-all", "-threads", "2"]
-    subprocess.run([BIN / "recon-all", *words], check=True, stdout=subprocess.DEVNULL)
-    return folder
+@pytest.fixture
+def subject(reconstruction):
+    return reconstruction
 
 
 def voxels(path):
