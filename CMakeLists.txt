@@ -20,8 +20,7 @@ set(CMAKE_CUDA_VISIBILITY_PRESET hidden)
 set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
-# Static or header-only, so that a program runs on a node with only glibc, libstdc++ and libgomp.
-find_package(OpenMP REQUIRED COMPONENTS CXX)
+# Static or header-only, so that a program runs on a node with only glibc and libstdc++.
 find_package(Threads REQUIRED)
 find_package(Eigen3 REQUIRED NO_MODULE)
 find_library(DEFLATE_LIBRARY libdeflate.a REQUIRED)
@@ -39,7 +38,8 @@ target_link_libraries(gyrus_settings INTERFACE Eigen3::Eigen Threads::Threads ${
   $<IF:$<STREQUAL:$<TARGET_PROPERTY:TYPE>,EXECUTABLE>,${ZLIB_LIBRARY},z>)
 
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS src/*.cpp)
-list(REMOVE_ITEM core_sources ${PROJECT_SOURCE_DIR}/src/main.cpp ${PROJECT_SOURCE_DIR}/src/compute/without_cuda.cpp)
+list(REMOVE_ITEM core_sources ${PROJECT_SOURCE_DIR}/src/main.cpp ${PROJECT_SOURCE_DIR}/src/large_blocks.cpp
+  ${PROJECT_SOURCE_DIR}/src/compute/without_cuda.cpp)
 include(cmake/command_list.cmake)
 include(cmake/runtime.cmake)
 
@@ -53,7 +53,7 @@ set_property(SOURCE ${command_sources} APPEND PROPERTY COMPILE_OPTIONS $<$<CONFI
 add_library(gyrus_without_cuda OBJECT src/compute/without_cuda.cpp)
 target_link_libraries(gyrus_without_cuda PUBLIC gyrus_settings)
 
-add_library(gyrus_main OBJECT src/main.cpp)
+add_library(gyrus_main OBJECT src/main.cpp src/large_blocks.cpp)
 target_link_libraries(gyrus_main PUBLIC gyrus_settings)
 
 add_executable(gyrus)

@@ -10,9 +10,9 @@ from pathlib import Path
 import nibabel as nib
 import numpy as np
 from nibabel.freesurfer import read_geometry
-from recon_all import BIN, timed
 from scipy import ndimage
 from scipy.spatial import cKDTree
+from timing import BIN, timed
 
 SKIN_LEVEL = 27
 

@@ -1,29 +1,30 @@
-"""Compares gyrus's registration with elastix and ANTs, on the same images and the same number of threads.
+"""Compares gyrus's registration with its peers, on the same images in one run.
 
-    python bench/registration_peers.py DATA [--only rigid|affine|nonlinear] [--threads 1] [--subject sub-10]
+    python bench/registration_peers.py DATA [--gpu] [--only rigid|affine|nonlinear...] [--subject sub-10]
 
 rigid, affine  a check subject's head against a noisy copy of it under a known transform; the error is the RMS
                distance from the truth over the brain
-nonlinear      each method's own atlas (fsaverage for ANTs) onto the subject's brain; the overlap is the mean Dice of
-               the atlas's labels, carried by the warp alone, with FreeSurfer's
+nonlinear      each method's own atlas (fsaverage for the peers) onto the subject's brain; the overlap is the mean Dice
+               of the atlas's labels, carried by the warp alone, with FreeSurfer's
 
-It needs Debian's elastix and conda-forge's ants on the PATH. Times are processor seconds, user and system.
+On the CPU the peers are Debian's elastix and conda-forge's ants, and times are processor seconds with one thread.
+With --gpu the peer is PyPI's fireants, and times run from start to exit.
 """
 
 import argparse
 import gzip
 import os
-import resource
-import subprocess
+import sys
 import tempfile
 from pathlib import Path
 
 import nibabel as nib
 import numpy as np
 from atlas_accuracy import make_atlas, structure_dice, voxels
-from recon_all import BIN
-from scipy import io, ndimage
+from results import record
+from scipy import ndimage
 from scipy.spatial.transform import Rotation
+from timing import ours, timed
 
 RAS_TO_LPS = np.diag([-1, -1, 1, 1])
 # A usual elastix set-up: four levels of 256 stochastic steps, and no resampled image.
@@ -37,14 +38,15 @@ ELASTIX = """(Registration "MultiResolutionRegistration") (Transform "{transform
 (WriteResultImage "false")"""
 
 
-def seconds(*lines: str) -> float:
-    def used() -> float:
-        return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+def our_seconds(gpu: bool, *lines: str) -> float:
+    times = [timed(ours(line, gpu)) for line in lines]
+    return sum(time.wall if gpu else time.cpu for time in times)
 
-    before = used()
-    for line in lines:
-        subprocess.run(line.split(), check=True, stdout=subprocess.DEVNULL)
-    return used() - before
+
+def fireants_seconds(*words: str) -> float:
+    time = timed([sys.executable, Path(__file__).with_name("run_fireants.py"), *words])
+    print(f"  fireants: {time.output.splitlines()[-1]}")
+    return time.wall
 
 
 def about_centre(matrix: np.ndarray, shift: np.ndarray, centre: np.ndarray) -> np.ndarray:
@@ -61,18 +63,12 @@ def elastix_result(kind: str) -> np.ndarray:
     return about_centre(Rotation.from_euler("ZXY", numbers[[2, 0, 1]]).as_matrix(), numbers[3:], centre)
 
 
-def ants_result() -> np.ndarray:
-    fields = io.loadmat("ants0GenericAffine.mat")
-    numbers = next(value for name, value in fields.items() if name.startswith("AffineTransform")).ravel()
-    return about_centre(numbers[:9].reshape(3, 3), numbers[9:], fields["fixed"].ravel())
-
-
 def our_result() -> np.ndarray:
     lines = Path("ours.lta").read_text().splitlines()
     return np.linalg.inv(np.loadtxt(lines[lines.index("1 4 4") + 1 :][:4]))
 
 
-def linear(kind: str, mri: Path, threads: int) -> None:
+def linear(kind: str, mri: Path, gpu: bool) -> None:
     head = make_atlas.load(mri / "T1.mgz")
     brain = nib.affines.apply_affine(head.affine, np.argwhere(voxels(mri / "aseg.mgz") > 0)[::100])
     matrix = Rotation.from_rotvec(np.radians([8, -5, 6])).as_matrix()
@@ -85,28 +81,26 @@ def linear(kind: str, mri: Path, threads: int) -> None:
         nib.Nifti1Image(np.abs(image + 3 * random.standard_normal(image.shape, np.float32)), head.affine).to_filename(
             name
         )
-    transform = {"rigid": "EulerTransform", "affine": "AffineTransform"}[kind]
-    Path("elastix.txt").write_text(ELASTIX.format(transform=transform).replace(") (", ")\n(") + "\n")
 
-    ours = "mri_robust_register --mov moving.nii --dst fixed.nii --lta ours.lta --satit" + " --affine" * (
-        kind == "affine"
-    )
-    for name, line, result in (
-        ("gyrus", ours, our_result),
-        (
-            "elastix",
-            f"elastix -f fixed.nii -m moving.nii -p elastix.txt -out . -threads {threads}",
-            lambda: elastix_result(kind),
-        ),
-        (
-            "ANTs",
-            f"antsRegistrationSyNQuick.sh -d 3 -t {kind[0]} -n {threads} -f fixed.nii -m moving.nii -o ants",
-            ants_result,
-        ),
-    ):
-        time = seconds(line)
-        apart = nib.affines.apply_affine(result(), brain) - nib.affines.apply_affine(truth, brain)
-        print(f"| {kind} | {name} | {time:.1f} | {np.sqrt((apart**2).sum(1).mean()):.3f} mm |", flush=True)
+    def error(found: np.ndarray) -> float:
+        apart = nib.affines.apply_affine(found, brain) - nib.affines.apply_affine(truth, brain)
+        return float(np.sqrt((apart**2).sum(1).mean()))
+
+    flag = " --affine" * (kind == "affine")
+    time = our_seconds(gpu, "mri_robust_register --mov moving.nii --dst fixed.nii --lta ours.lta --satit" + flag)
+    if gpu:
+        peer, peer_time = "fireants", fireants_seconds(kind, "fixed.nii", "moving.nii", "peer.txt")
+        peer_result = RAS_TO_LPS @ np.loadtxt("peer.txt") @ RAS_TO_LPS
+    else:
+        transform = {"rigid": "EulerTransform", "affine": "AffineTransform"}[kind]
+        Path("elastix.txt").write_text(ELASTIX.format(transform=transform).replace(") (", ")\n(") + "\n")
+        line = "elastix -f fixed.nii -m moving.nii -p elastix.txt -out . -threads 1"
+        peer, peer_time, peer_result = "elastix", timed(line.split()).cpu, elastix_result(kind)
+    our_error, peer_error = error(our_result()), error(peer_result)
+    print(f"{kind}: gyrus {time:.2f} s, {our_error:.3f} mm; {peer} {peer_time:.2f} s, {peer_error:.3f} mm")
+    if kind == "rigid" and not gpu:
+        found = f"{our_error:.3f} mm from a known motion (elastix {peer_error:.3f})"
+        record("mri_robust_register", accuracy=found, peer=peer, peer_ratio=peer_time / time)
 
 
 def save_node_labels(morph: Path, out: str) -> None:
@@ -118,7 +112,7 @@ def save_node_labels(morph: Path, out: str) -> None:
     nib.MGHImage(labels, np.array([[-2, 0, 0, 128], [0, 0, 2, -128], [0, -2, 0, 128], [0, 0, 0, 1]])).to_filename(out)
 
 
-def nonlinear(fsaverage: Path, mri: Path, threads: int) -> None:
+def nonlinear(fsaverage: Path, mri: Path, gpu: bool) -> None:
     for source, name in (
         (mri / "brainmask.mgz", "brain"),
         (fsaverage / "brain.mgz", "template"),
@@ -126,42 +120,50 @@ def nonlinear(fsaverage: Path, mri: Path, threads: int) -> None:
     ):
         nib.Nifti1Image(voxels(source).astype(np.float32), make_atlas.load(source).affine).to_filename(f"{name}.nii")
 
-    def report(name: str, time: float, carried: str) -> None:
-        overlap = np.mean(list(structure_dice(voxels(Path(carried)), voxels(mri / "aseg.mgz")).values()))
-        print(f"| nonlinear | {name} | {time:.1f} | Dice {overlap:.3f} |", flush=True)
+    def overlap(carried: str) -> float:
+        return float(np.mean(list(structure_dice(voxels(Path(carried)), voxels(mri / "aseg.mgz")).values())))
 
-    time = seconds(f"antsRegistrationSyNQuick.sh -d 3 -n {threads} -f brain.nii -m template.nii -o ants")
-    seconds(
-        "antsApplyTransforms -d 3 -i labels.nii -r brain.nii -n NearestNeighbor "
-        "-t ants1Warp.nii.gz -t ants0GenericAffine.mat -o ants.nii"
-    )
-    report("ANTs", time, "ants.nii")
-    time = seconds(
-        "mri_em_register brain.nii default ours.lta", "mri_ca_register -T ours.lta brain.nii default ours.m3z"
-    )
+    if gpu:
+        peer, peer_time = (
+            "fireants",
+            fireants_seconds("nonlinear", "brain.nii", "template.nii", "peer.npy", "labels.nii"),
+        )
+        nib.Nifti1Image(np.load("peer.npy"), make_atlas.load(Path("brain.nii")).affine).to_filename("peer.nii")
+    else:
+        line = "antsRegistrationSyNQuick.sh -d 3 -n 1 -f brain.nii -m template.nii -o ants"
+        peer, peer_time = "ANTs SyNQuick", timed(line.split()).cpu
+        line = "antsApplyTransforms -d 3 -i labels.nii -r brain.nii -n NearestNeighbor -o peer.nii"
+        timed([*line.split(), "-t", "ants1Warp.nii.gz", "-t", "ants0GenericAffine.mat"])
+    lines = "mri_em_register brain.nii default ours.lta", "mri_ca_register -T ours.lta brain.nii default ours.m3z"
+    time = our_seconds(gpu, *lines)
     save_node_labels(Path("ours.m3z"), "nodes.mgh")
-    seconds("mri_vol2vol --m3z ours.m3z --inv-morph --nearest --mov brain.nii --targ nodes.mgh --o ours.nii")
-    report("gyrus", time, "ours.nii")
+    timed(ours("mri_vol2vol --m3z ours.m3z --inv-morph --nearest --mov brain.nii --targ nodes.mgh --o ours.nii"))
+    dice, peer_dice = overlap("ours.nii"), overlap("peer.nii")
+    print(f"nonlinear: gyrus {time:.2f} s, Dice {dice:.3f}; {peer} {peer_time:.2f} s, Dice {peer_dice:.3f}")
+    if not gpu:
+        record("mri_ca_register", accuracy=f"Carried labels: Dice {dice:.3f} (ANTs {peer_dice:.3f})")
+        for tool in ("mri_em_register", "mri_ca_register"):
+            record(tool, peer=f"{peer}; both steps", peer_ratio=peer_time / time)
 
 
 def main() -> None:
     kinds = ["rigid", "affine", "nonlinear"]
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("data", type=Path)
-    parser.add_argument("--only", choices=kinds)
-    parser.add_argument("--threads", type=int, default=1)
+    parser.add_argument("--only", choices=kinds, nargs="+", default=kinds)
+    parser.add_argument("--gpu", action="store_true")
     parser.add_argument("--subject", default="sub-10")
     options = parser.parse_args()
     data = options.data.resolve()
-    os.environ.update(PATH=f"{BIN}:{os.environ['PATH']}", OMP_NUM_THREADS=str(options.threads))
-    print("| Task | Program | Seconds | Result |\n|---|---|---:|---:|")
+    if not options.gpu:
+        os.environ["OMP_NUM_THREADS"] = "1"
     with tempfile.TemporaryDirectory() as work:
         os.chdir(work)
-        for kind in [options.only] if options.only else kinds:
+        for kind in options.only:
             if kind == "nonlinear":
-                nonlinear(data / "train/fsaverage/mri", data / "check" / options.subject / "mri", options.threads)
+                nonlinear(data / "train/fsaverage/mri", data / "check" / options.subject / "mri", options.gpu)
             else:
-                linear(kind, data / "check" / options.subject / "mri", options.threads)
+                linear(kind, data / "check" / options.subject / "mri", options.gpu)
 
 
 if __name__ == "__main__":

@@ -4,6 +4,7 @@ import zlib
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import cast
 
 import nibabel as nib
 import numpy as np
@@ -36,7 +37,7 @@ class Head:
     def millimetres(self) -> list[Array]:
         """From the middle of the brain along each axis, to broadcast."""
         steps, middle = nib.affines.voxel_sizes(self.affine), ndimage.center_of_mass(self.brain)
-        return [(grid - middle[k]) * steps[k] for k, grid in enumerate(np.indices(self.values.shape, sparse=True))]
+        return list(np.ix_(*((np.arange(n) - middle[k]) * steps[k] for k, n in enumerate(self.values.shape))))
 
     def air(self) -> NDArray[np.bool_]:
         tissue = ndimage.maximum_filter(ndimage.uniform_filter(self.values, 3) > 0.25 * self.white, 3)
@@ -62,7 +63,7 @@ def form(function: Form) -> Form:
 
 
 def load_head(scan: Path, brain: Path) -> Head:
-    image, mask = nib.as_closest_canonical(nib.load(scan)), nib.load(brain)
+    image, mask = nib.as_closest_canonical(nib.load(scan)), cast(nib.Nifti1Image, nib.load(brain))
     to_mask = np.linalg.inv(mask.affine) @ image.affine
     inside = ndimage.affine_transform(np.asarray(mask.dataobj) > 0, to_mask, output_shape=image.shape, order=0)
     return Head(image.get_fdata(dtype="f4"), image.affine, inside)

@@ -14,8 +14,8 @@ from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from pathlib import Path
 
-from recon_all import BIN
 from scan_forms import FORMS, Scan, load_head, make
+from timing import BIN
 
 LARGE_MM3 = 10_000
 # These depend on the skull, which some forms lack.

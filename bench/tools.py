@@ -1,18 +1,18 @@
 """Times single commands, start to exit, in a copy of a finished subject folder. Prints the median of three.
 
-    python bench/tools.py SUBJECT [--gpu] [--patch PATCH]
+    python bench/tools.py SUBJECT [--gpu] [--patch PATCH] [--only-table]
 
-PATCH is a patch for mris_flatten, with its ?h.smoothwm beside it.
+PATCH is a patch for mris_flatten, with its ?h.smoothwm beside it. --gpu times both back ends, and records them.
 """
 
 import argparse
 import os
 import shutil
-import statistics
 import tempfile
 from pathlib import Path
 
-from recon_all import BIN, timed
+from results import FREESURFER, record
+from timing import BIN, median_of_three, timed
 
 PLACE = (
     "mris_place_surface --adgws-in ../surf/autodet.gw.stats.lh.dat --wm wm.mgz --invol brain.finalsurfs.mgz "
@@ -42,8 +42,9 @@ def main() -> None:
     parser.add_argument("subject", type=Path)
     parser.add_argument("--gpu", action="store_true")
     parser.add_argument("--patch", type=Path)
+    parser.add_argument("--only-table", action="store_true", help="only the rows of the table in docs/performance.md")
     arguments = parser.parse_args()
-    commands = {title: line.split() for title, line in LINES.items()}
+    commands = {title: line.split() for title, line in LINES.items() if title in FREESURFER or not arguments.only_table}
     if arguments.patch:
         commands["mris_flatten"] = ["mris_flatten", str(arguments.patch.resolve()), "./lh.flat"]
     with tempfile.TemporaryDirectory() as subjects:
@@ -52,10 +53,13 @@ def main() -> None:
         os.chdir(f"{subjects}/copy/mri")
         Path("turn.xfm").write_text(TURN)
         timed([BIN / "mri_convert", "-at", "turn.xfm", "nu.mgz", "moved.mgz"])
-        print("| Command | Seconds |\n|---|---:|")
+        print("| Command | CPU, s | GPU, s |\n|---|---:|---:|")
         for title, (name, *words) in commands.items():
-            program = BIN / (name + "_cuda" * arguments.gpu)
-            print(f"| {title} | {statistics.median(timed([program, *words])[0] for _ in range(3)):.2f} |", flush=True)
+            cpu = median_of_three([BIN / name, *words]).wall
+            gpu = median_of_three([BIN / f"{name}_cuda", *words]).wall if arguments.gpu else None
+            print(f"| {title} | {cpu:.2f} | {f'{gpu:.2f}' if gpu else ''} |", flush=True)
+            if gpu:
+                record(title, cpu_seconds=cpu, gpu_seconds=gpu)
 
 
 if __name__ == "__main__":

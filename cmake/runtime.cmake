@@ -8,7 +8,7 @@ foreach(name bytes files gzip path picture_file text_lines text_table)
   list(APPEND runtime_sources ${PROJECT_SOURCE_DIR}/src/io/${name}.cpp)
 endforeach()
 add_library(gyrus_runtime STATIC ${runtime_sources})
-target_link_libraries(gyrus_runtime PUBLIC gyrus_settings OpenMP::OpenMP_CXX)
+target_link_libraries(gyrus_runtime PUBLIC gyrus_settings)
 list(REMOVE_ITEM core_sources ${runtime_sources})
 
 # Programs of the user's own include these as <gyrus/...>, and `gyrus new` and `gyrus verify` copy them.

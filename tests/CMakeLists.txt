@@ -3,6 +3,7 @@ file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS *.cpp)
 
 add_executable(gyrus_tests ${test_sources})
 target_include_directories(gyrus_tests PRIVATE .)
+set_property(SOURCE formats/parsers_test.cpp PROPERTY COMPILE_DEFINITIONS GYRUS_TESTS_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}")
 target_compile_options(gyrus_tests PRIVATE $<$<CONFIG:Release>:-O1>)
 target_link_libraries(gyrus_tests PRIVATE gyrus_core GTest::gtest
   $<IF:$<TARGET_EXISTS:gyrus_with_cuda>,gyrus_with_cuda,gyrus_without_cuda>)

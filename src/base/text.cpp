@@ -5,6 +5,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 #include <cmath>
 
@@ -35,11 +36,17 @@ std::string format_arguments(fmt::string_view pattern, fmt::format_args argument
 }
 
 std::vector<std::string> split(std::string_view text, std::string_view separators) {
+  // A table, since find_first_of makes a library call for each character.
+  std::array<bool, 256> separates{};
+  for (const unsigned char c : separators) separates[c] = true;
+  const auto is_separator = [&](unsigned char c) { return separates[c]; };
   std::vector<std::string> pieces;
-  for (size_t start = text.find_first_not_of(separators); start != std::string_view::npos;) {
-    const size_t stop = text.find_first_of(separators, start);
-    pieces.emplace_back(text.substr(start, stop - start));
-    start = text.find_first_not_of(separators, stop);
+  for (const auto* stop = text.begin();;) {
+    const auto* start = std::find_if_not(stop, text.end(), is_separator);
+    if (start == text.end()) break;
+    stop = std::find_if(start, text.end(), is_separator);
+    if (pieces.empty()) pieces.reserve(6);
+    pieces.emplace_back(start, stop);
   }
   return pieces;
 }

@@ -29,7 +29,16 @@ std::string atlas_path(const std::string& word) {
   return names_default_atlas(word) ? data_file("atlas/default.gcz") : word;
 }
 
-Gca read_atlas(const Context& context, const std::string& word) { return read_gca(context.files, atlas_path(word)); }
+std::shared_ptr<const Gca> read_atlas(const Context& context, const std::string& word) {
+  return context.files.derived(atlas_path(word), "gca", [&] { return read_gca(context.files, atlas_path(word)); });
+}
+
+Atlas atlas_on_device(const Context& context, const std::string& word, const AtlasParts& parts) {
+  const std::string key = format("cells {} {} {} {}", parts.left, parts.right, parts.hindbrain, parts.hypointensities);
+  const auto atlas =
+      context.files.derived(atlas_path(word), key, [&] { return lay_out_atlas(*read_atlas(context, word), parts); });
+  return {context.device(), *atlas};
+}
 
 Mask read_mask(const Context& context, const std::string& path, const Geometry& grid, float least_inside) {
   const Mask inside = threshold(to_image<float>(context.device(), read_scan(context.files, path)), least_inside);

@@ -16,7 +16,9 @@ AtlasParts atlas_parts(const Arguments& arguments);
 
 /// The word `default` means the shipped atlas.
 std::string atlas_path(const std::string& word);
-Gca read_atlas(const Context& context, const std::string& word);
+/// The commands of one process share the work of these two.
+std::shared_ptr<const Gca> read_atlas(const Context& context, const std::string& word);
+Atlas atlas_on_device(const Context& context, const std::string& word, const AtlasParts& parts = {});
 
 /// Where a volume on any grid reaches `least_inside`.
 Mask read_mask(const Context& context, const std::string& path, const Geometry& grid, float least_inside);

@@ -26,16 +26,16 @@ std::string Context::subject_folder(const std::string& subject, const std::optio
 Syntax full_syntax(const Command& command) {
   // These come last, so a command's own use of a name wins.
   Syntax syntax = command.syntax;
-  syntax.options.insert(
-      syntax.options.end(),
-      {
-          option("--threads|-threads|-openmp|--nthreads", "N", "CPU threads (OMP_NUM_THREADS, or all cores)"),
-          option("-rusage", "FILE", "Write the time and memory used"),
-          flag("--profile", "Print time and bytes by stage and kernel, and write a trace"),
-          option("--profile-trace", "FILE", "The same, with the trace in FILE (COMMAND.trace.json)"),
-          flag("--version|-version|--all-info|-all-info", "Print the version"),
-          flag("--help|-help", "Print this help"),
-      });
+  syntax.options.insert(syntax.options.end(),
+                        {
+                            option("--threads|-threads|-openmp|--nthreads", "N",
+                                   "CPU threads (OMP_NUM_THREADS, or all cores that the job is allowed)"),
+                            option("-rusage", "FILE", "Write the time and memory used"),
+                            flag("--profile", "Print time and bytes by stage and kernel, and write a trace"),
+                            option("--profile-trace", "FILE", "The same, with the trace in FILE (COMMAND.trace.json)"),
+                            flag("--version|-version|--all-info|-all-info", "Print the version"),
+                            flag("--help|-help", "Print this help"),
+                        });
   return syntax;
 }
 

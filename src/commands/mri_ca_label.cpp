@@ -69,12 +69,11 @@ void run(const Arguments& arguments, const Context& context) {
   parts.hypointensities = !arguments.has("-nowmsa");
   const Volume input = read_scan(context.files, input_path);
   const AtlasTransform transform(context, arguments.positional(1));
-  const Gca gca = read_atlas(context, arguments.positional(2));
+  const Atlas atlas = atlas_on_device(context, arguments.positional(2), parts);
 
   Device& device = context.device();
   const Image<float> scan = to_image<float>(device, input);
-  const Atlas atlas = prepare_atlas(device, gca, parts);
-  const Warp to_scan = transform.to_scan(device, scan.geometry, gca.geometry);
+  const Warp to_scan = transform.to_scan(device, scan.geometry, atlas.volume);
   const VoxelMap cell_to_scan = to_scan.map(atlas.cell_to_voxel());
   IntensityModel model = about(input_path, [&] {
     IntensityModel fitted(atlas, scan, cell_to_scan);
@@ -85,7 +84,7 @@ void run(const Arguments& arguments, const Context& context) {
   model.set(mean_intensities(context, arguments.all("-ri")));
 
   Labelling result =
-      label_by_atlas(scan, atlas, transform.to_atlas(device, scan.geometry, gca.geometry), model, settings,
+      label_by_atlas(scan, atlas, transform.to_atlas(device, scan.geometry, atlas.volume), model, settings,
                      second_opinion(arguments, context, scan.geometry), arguments.has("-write_probs"));
   if (arguments.has("-insert-wm-bet-putctx")) result.labels = with_putamen_parted_from_cortex(result.labels);
   if (const auto path = arguments.text("-cblum-from-seg")) {
@@ -95,7 +94,7 @@ void run(const Arguments& arguments, const Context& context) {
   if (const auto path = arguments.text("-m"))
     result.labels = masked(result.labels, read_mask(context, *path, scan.geometry, 1e-6F));
   Volume output = to_volume(result.labels, VoxelType::int32, input.scan);
-  output.colours = label_names(context, gca);
+  output.colours = label_names(context, *read_atlas(context, arguments.positional(2)));
   write_volume(context.files, arguments.positional(3), output);
   if (arguments.has("-align")) {
     write_label_intensities(context.files, side_file(arguments, "-label_intensities", ".label_intensities.txt"),

@@ -19,7 +19,7 @@ void run(const Arguments& arguments, const Context& context) {
   const Volume input = read_scan(context.files, input_path);
   if (const auto path = arguments.text(settings.manual_points_only ? "-fonly" : "-f"))
     settings.manual_points = read_control_points(context.files, *path, input.geometry);
-  const Gca gca = read_atlas(context, arguments.positional(1));
+  const Atlas atlas = atlas_on_device(context, arguments.positional(1), atlas_parts(arguments));
   const AtlasTransform transform(context, arguments.positional(2));
 
   Device& device = context.device();
@@ -29,16 +29,17 @@ void run(const Arguments& arguments, const Context& context) {
     const Mask inside = read_mask(context, *path, scan.geometry, 1.5F);
     scan = masked(scan, closed(inside, std::cbrt(scan.geometry.voxel_volume())));
   }
-  const Atlas atlas = prepare_atlas(device, gca, atlas_parts(arguments));
-  const Warp to_atlas = transform.to_atlas(device, scan.geometry, gca.geometry);
+  const Warp to_atlas = transform.to_atlas(device, scan.geometry, atlas.volume);
   const AtlasNormalization result =
       about(input_path, [&] { return normalize_to_atlas(scan, atlas, to_atlas, settings); });
   write_volume(context.files, arguments.positional(3), to_volume(result.image, input));
   if (const auto path = arguments.text("-c")) {
-    Volume frames = to_volume(result.control_labels[0], VoxelType::float32);
+    // As floats, which FreeSurfer writes, this file would take longer than all the rest.
+    const VoxelType type = atlas.white_level <= 255 ? VoxelType::uchar : VoxelType::float32;
+    Volume frames = to_volume(result.control_labels[0], type);
     for (int frame = 1; frame < 2 * settings.passes; ++frame) {
       const auto& images = frame < settings.passes ? result.control_labels : result.control_levels;
-      append_frames(frames, to_volume(images[frame % settings.passes], VoxelType::float32));
+      append_frames(frames, to_volume(images[frame % settings.passes], type));
     }
     write_volume(context.files, *path, frames);
   }
@@ -55,7 +56,8 @@ Command mri_ca_normalize() {
       .syntax = {.positionals = "IN ATLAS TRANSFORM OUT",
                  .options = with_atlas_options({
                      option("-mask", "FILE", "Zero the scan where this volume, with its pinholes closed, is 0 or 1"),
-                     option("-c", "FILE", "Write each pass's control points: first their labels, then their levels"),
+                     option("-c", "FILE",
+                            "Write each pass's control points, as bytes: first their labels, then their levels"),
                      option("-f", "FILE", "Add manual control points"),
                      option("-fonly", "FILE", "Use manual control points alone"),
                      option("-n", "PASSES", "Passes, each with a finer field (3)"),

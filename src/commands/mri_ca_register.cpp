@@ -35,14 +35,13 @@ void run(const Arguments& arguments, const Context& context) {
       .stiffness = static_cast<float>(arguments.number_in("-smoothness", 2, 0.01, 1000) / 2),
       .big_ventricles = arguments.position("-bigventricles") > arguments.position("-nobigventricles")};
   const Volume input = read_scan(context.files, input_path);
-  const Gca gca = read_atlas(context, arguments.positional(1));
+  const Atlas atlas = atlas_on_device(context, arguments.positional(1), atlas_parts(arguments));
   Affined start;
   if (const auto path = arguments.text("-T"))
-    start = read_transform(context.files, *path).voxel_matrix(input.geometry, gca.geometry);
+    start = read_transform(context.files, *path).voxel_matrix(input.geometry, atlas.volume);
 
   Image<float> scan = to_image<float>(context.device(), input);
   if (const auto path = arguments.text("-mask")) scan = masked(scan, read_mask(context, *path, scan.geometry, 5));
-  const Atlas atlas = prepare_atlas(context.device(), gca, atlas_parts(arguments));
   if (const auto path = arguments.text("-twm")) {
     for (const Int3 point : read_control_points(context.files, *path, scan.geometry)) {
       if (scan.grid().contains(point)) scan.voxels.upload({&atlas.white_level, 1}, scan.grid().index(point));
@@ -54,7 +53,7 @@ void run(const Arguments& arguments, const Context& context) {
   write_morph(context.files, output_path, fit.morph);
   if (arguments.has("-align-after")) {
     write_label_intensities(context.files, side_file(arguments, "-label_intensities", ".label_intensities.txt"),
-                            fit.intensities, label_names(context, gca));
+                            fit.intensities, label_names(context, *read_atlas(context, arguments.positional(1))));
   }
   context.print("Smallest Jacobian determinant: {:.3f}", smallest_jacobian(context.device(), fit.morph));
 }

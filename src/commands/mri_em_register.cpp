@@ -30,14 +30,13 @@ void check_fit(const Image<float>& scan, const Atlas& atlas, const AffineFit& fi
 void run(const Arguments& arguments, const Context& context) {
   const std::string& input_path = arguments.positional(0);
   const Volume input = read_scan(context.files, input_path);
-  const Gca gca = read_atlas(context, arguments.positional(1));
+  const Atlas atlas = atlas_on_device(context, arguments.positional(1), atlas_parts(arguments));
   AffineSettings settings{.rigid = arguments.has("-rigid"),
                           .most_degrees = arguments.number_in("-max_angle", 30, 0, 180)};
   if (const auto path = arguments.text("-t")) settings.start = read_transform(context.files, *path).scanner_matrix;
 
   Image<float> scan = to_image<float>(context.device(), input);
   if (const auto path = arguments.text("-mask")) scan = masked(scan, read_mask(context, *path, scan.geometry, 5));
-  const Atlas atlas = prepare_atlas(context.device(), gca, atlas_parts(arguments));
   const AffineFit fit = about(input_path, [&] { return fit_affine_to_atlas(scan, atlas, settings); });
   if (!arguments.has("-no-check")) about(input_path, [&] { check_fit(scan, atlas, fit); });
   if (fit.correlation < doubtful_correlation)
@@ -45,7 +44,7 @@ void run(const Arguments& arguments, const Context& context) {
                  fit.correlation);
 
   const LinearTransform transform{
-      fit.matrix, input.geometry, gca.geometry, input_path, atlas_path(arguments.positional(1)), {}, true};
+      fit.matrix, input.geometry, atlas.volume, input_path, atlas_path(arguments.positional(1)), {}, true};
   write_transform(context.files, arguments.positional(2), transform);
   if (const auto path = arguments.text("-xfm")) write_transform(context.files, *path, transform);
   const std::string report = format("Fitted the atlas's {}: correlation {:.3f}, determinant {:.3f}",

@@ -35,8 +35,7 @@ Mask watershed_brain(const Arguments& arguments, const Context& context, const I
         arguments.has("-n") ? 2.F : static_cast<float>(arguments.number_in("-t", 100, 0, 1000) / 200);
     return brain_by_watershed(scan, head, settings);
   }
-  const Atlas atlas =
-      prepare_atlas(scan.device(), read_atlas(context, arguments.text("-brain_atlas").value_or("default")));
+  const Atlas atlas = atlas_on_device(context, arguments.text("-brain_atlas").value_or("default"));
   const auto lta = arguments.text("-brain_atlas", 1);
   const Affined to_atlas =
       lta ? read_transform(context.files, *lta).scanner_matrix : fit_affine_to_atlas(scan, atlas).matrix;

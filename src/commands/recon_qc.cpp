@@ -44,7 +44,7 @@ class Inspection {
   void check_atlas_fit() {
     Device& device = context_.device();
     const AtlasMatch match =
-        match_with_atlas(to_image<float>(device, scan("nu")), prepare_atlas(device, read_atlas(context_, "default")),
+        match_with_atlas(to_image<float>(device, scan("nu")), atlas_on_device(context_, "default"),
                          read_transform(context_.files, path("mri/transforms/talairach.xfm")).scanner_matrix);
     add("atlas_correlation", match.correlation);
     add("brain_outside_scan_percent", 100 * match.missing_share);

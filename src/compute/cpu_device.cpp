@@ -1,30 +1,31 @@
-#include <omp.h>
-
-#include <atomic>
 #include <numeric>
 
 #include "base/text.h"
+#include "compute/allowed_threads.h"
 #include "compute/device.h"
 #include "compute/host_pool.h"
+#include "compute/thread_pool.h"
 
 namespace gyrus {
 namespace {
 
+constexpr size_t vector_bytes = 64;
+
 class CpuDevice : public Device {
  public:
-  explicit CpuDevice(int threads) : threads_(threads > 0 ? threads : omp_get_max_threads()) {}
+  explicit CpuDevice(int threads) : threads_(threads > 0 ? threads : allowed_threads()), pool_(threads_) {}
 
   std::string name() const override { return format("CPU, {} thread{}", threads_, threads_ == 1 ? "" : "s"); }
   bool is_gpu() const override { return false; }
 
-  void* allocate(size_t bytes) override { return pool_.take(bytes); }
-  void release(void* memory) noexcept override { pool_.give_back(memory); }
+  void* allocate(size_t bytes) override { return host_pool().take(bytes, vector_bytes); }
+  void release(void* memory) noexcept override { host_pool().give_back(memory); }
   void upload(void* to, const void* from, size_t bytes) override { memcpy(to, from, bytes); }
   void download(void* to, const void* from, size_t bytes) override { memcpy(to, from, bytes); }
   void copy(void* to, const void* from, size_t bytes) override { memcpy(to, from, bytes); }
   void synchronize() override {}
-  int useful_tasks() const override { return std::clamp(threads_ / 4, std::min(threads_, 2), 4); }
-  void set_concurrent_tasks(int count) override { tasks_ = std::max(count, 1); }
+  int useful_tasks() const override { return std::clamp(threads_ / 2, std::min(threads_, 2), 6); }
+  void set_concurrent_tasks(int count) override { pool_.set_callers(count); }
 
   void exclusive_scan(const i32* values, i32* before, int count) override {
     std::exclusive_scan(values, values + count, before, 0);
@@ -59,21 +60,18 @@ class CpuDevice : public Device {
     // The cuts depend on the count alone, so sums are the same at any thread count.
     const i64 count = launch.count();
     const int pieces = static_cast<int>(std::min(count, std::clamp<i64>(count / 1024, 16, 256)));
-    const int team = std::clamp(threads_ / tasks_, 1, std::max(pieces, 1));
     std::vector<double> partials(static_cast<size_t>(pieces) * launch.sums);
-#pragma omp parallel for schedule(dynamic) num_threads(team) if (team > 1)
-    for (int piece = 0; piece < pieces; ++piece) {
+    pool_.run(pieces, [&](int piece) {
       launch.loop(launch.kernel, launch.extent, count * piece / pieces, count * (piece + 1) / pieces,
                   partials.data() + static_cast<size_t>(piece) * launch.sums);
-    }
+    });
     std::fill_n(launch.totals, launch.sums, 0.0);
     for (size_t k = 0; k < partials.size(); ++k) launch.totals[k % launch.sums] += partials[k];
   }
 
  private:
-  HostPool pool_;
   int threads_;
-  std::atomic<int> tasks_ = 1;
+  ThreadPool pool_;
 };
 
 class ShufflingDevice : public CpuDevice {

@@ -3,6 +3,7 @@
 #include <sys/mman.h>
 
 #include <algorithm>
+#include <cstdint>
 #include <cstdlib>
 
 namespace gyrus {
@@ -11,52 +12,58 @@ namespace {
 constexpr size_t huge_page = size_t{2} << 20U;
 constexpr size_t most_idle_bytes = size_t{768} << 20U;
 
+/// Nothing is done to make or end it, so other globals may use it at any time.
+constinit HostPool pool;
+
 }  // namespace
 
-HostPool::~HostPool() {
-  for (const Block& block : idle_) std::free(block.memory);
-}
+HostPool& host_pool() { return pool; }
 
 void* HostPool::reuse(size_t bytes) {
   const std::scoped_lock lock(mutex_);
-  auto best = idle_.end();
-  for (auto block = idle_.begin(); block != idle_.end(); ++block) {
-    if (block->bytes >= bytes && block->bytes <= 2 * bytes && (best == idle_.end() || block->bytes < best->bytes))
-      best = block;
+  Block* best = nullptr;
+  for (Block& block : blocks_) {
+    const bool fits = block.idle_since > 0 && block.bytes >= bytes && block.bytes <= 2 * bytes;
+    if (fits && (best == nullptr || block.bytes < best->bytes)) best = &block;
   }
-  if (best == idle_.end()) return nullptr;
-  in_use_.splice(in_use_.begin(), idle_, best);
+  if (best == nullptr) return nullptr;
+  best->idle_since = 0;
+  idle_bytes_ -= best->bytes;
   return best->memory;
 }
 
-void* HostPool::take(size_t bytes) {
-  const bool large = bytes >= huge_page / 2;
-  const size_t alignment = large ? huge_page : 64;
-  const size_t rounded = (bytes + alignment - 1) / alignment * alignment;
-  if (void* reused = large ? reuse(rounded) : nullptr) return reused;
-  void* memory = std::aligned_alloc(alignment, rounded);
-  if (memory == nullptr) throw std::bad_alloc();
+void* HostPool::take(size_t bytes, size_t alignment) {
+  const bool large = bytes >= huge_page / 2 && bytes <= most_idle_bytes;
+  if (large) bytes = (bytes + huge_page - 1) / huge_page * huge_page;
+  void* memory = large ? reuse(bytes) : nullptr;
+  if (memory != nullptr) return memory;
+  if (posix_memalign(&memory, large ? huge_page : alignment, std::max<size_t>(bytes, 1)) != 0) throw std::bad_alloc();
   if (large) {
-    madvise(memory, rounded, MADV_HUGEPAGE);
+    madvise(memory, bytes, MADV_HUGEPAGE);
     const std::scoped_lock lock(mutex_);
-    in_use_.push_front({memory, rounded});
+    if (auto* free = std::ranges::find(blocks_, nullptr, &Block::memory); free != blocks_.end())
+      *free = {memory, bytes};
   }
   return memory;
 }
 
 void HostPool::give_back(void* memory) noexcept {
-  const std::scoped_lock lock(mutex_);
-  const auto block = std::ranges::find(in_use_, memory, &Block::memory);
-  if (block == in_use_.end()) {
+  if (memory == nullptr || reinterpret_cast<uintptr_t>(memory) % huge_page != 0) {
     std::free(memory);
     return;
   }
-  idle_.splice(idle_.begin(), in_use_, block);
-  size_t idle_bytes = 0;
-  for (const Block& kept : idle_) idle_bytes += kept.bytes;
-  for (; idle_bytes > most_idle_bytes; idle_.pop_back()) {
-    idle_bytes -= idle_.back().bytes;
-    std::free(idle_.back().memory);
+  const std::scoped_lock lock(mutex_);
+  Block* block = std::ranges::find(blocks_, memory, &Block::memory);
+  if (block == blocks_.end()) {
+    std::free(memory);
+    return;
+  }
+  block->idle_since = ++clock_;
+  for (idle_bytes_ += block->bytes; idle_bytes_ > most_idle_bytes; *block = {}) {
+    // Less one, the 0 of a block in use wraps round to come last.
+    block = std::ranges::min_element(blocks_, {}, [](const Block& kept) { return kept.idle_since - 1; });
+    idle_bytes_ -= block->bytes;
+    std::free(block->memory);
   }
 }
 

@@ -13,7 +13,16 @@ void fill_bytes(Device& device, void* memory, i64 count, const void* value, int 
     return value_bytes % period == 0 &&
            memcmp(pattern.pattern.data(), &pattern.pattern[period], value_bytes - period) == 0;
   };
-  if (repeats_every(4) && reinterpret_cast<uintptr_t>(memory) % 4 == 0) {
+  constexpr int wide = sizeof(WideWord);
+  constexpr i64 least_wide_bytes = 1 << 16;
+  const i64 wide_count = count * value_bytes / wide;
+  if (wide % value_bytes == 0 && reinterpret_cast<uintptr_t>(memory) % wide == 0 &&
+      wide_count * wide >= least_wide_bytes) {
+    FillWords<WideWord> words{{static_cast<WideWord*>(memory), wide_count}, {}};
+    for (int at = 0; at < wide; at += value_bytes) memcpy(reinterpret_cast<u8*>(&words.value) + at, value, value_bytes);
+    launch(device, wide_count, words);
+    fill_bytes(device, static_cast<WideWord*>(memory) + wide_count, count % (wide / value_bytes), value, value_bytes);
+  } else if (repeats_every(4) && reinterpret_cast<uintptr_t>(memory) % 4 == 0) {
     FillWords<u32> words{{static_cast<u32*>(memory), count * value_bytes / 4}, 0};
     memcpy(&words.value, value, 4);
     launch(device, words.words.size(), words);

@@ -13,6 +13,12 @@ struct FillWords {
 GYRUS_KERNEL(FillWords<u8>);
 GYRUS_KERNEL(FillWords<u32>);
 
+/// A GPU needs wide stores to reach its bandwidth.
+struct alignas(16) WideWord {
+  std::array<u32, 4> words;
+};
+GYRUS_KERNEL(FillWords<WideWord>);
+
 /// Repeats a value of any size.
 struct FillPattern {
   static constexpr int most_bytes = 64;

@@ -15,6 +15,9 @@ inline void copy_reversed(char* __restrict to, const char* __restrict from, size
 
 }  // namespace
 
+#if defined(__x86_64__)
+[[gnu::target_clones("avx2", "default")]]
+#endif
 void copy_words(void* to, const void* from, size_t count, size_t word_bytes, bool reverse) {
   if (count == 0) return;
   auto* target = static_cast<char*>(to);

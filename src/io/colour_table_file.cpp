@@ -63,7 +63,9 @@ ColourTable read_binary_colour_table(ByteReader& reader) {
 
 void write_binary_colour_table(ByteWriter& writer, const ColourTable& table) {
   writer.write(sparse_version);
-  writer.write<i32>(table.entries.empty() ? 0 : std::ranges::max(table.entries, {}, &ColourEntry::id).id + 1);
+  writer.write<i32>(table.entries.empty()
+                        ? 0
+                        : std::min(std::ranges::max(table.entries, {}, &ColourEntry::id).id, INT32_MAX - 1) + 1);
   write_string(writer, table.source);
   writer.write(static_cast<i32>(table.entries.size()));
   for (const ColourEntry& entry : table.entries) {

@@ -29,8 +29,9 @@ std::vector<Vec3> read_vertices_of_same_mesh(const Files& files, const std::stri
 }
 
 std::vector<u8> read_label_as_mask(const Files& files, const std::string& path, size_t vertex_count) {
+  const auto label = files.derived(path, "label", [&] { return read_label(files, path); });
   std::vector<u8> mask(vertex_count);
-  for (const LabelPoint& point : read_label(files, path).points) {
+  for (const LabelPoint& point : label->points) {
     if (static_cast<size_t>(point.vertex) >= vertex_count)
       throw Error("{}: the surface has no vertex {}; give a label of that surface", path, point.vertex);
     mask[point.vertex] = 1;

@@ -8,6 +8,7 @@
 #include <filesystem>
 #include <future>
 #include <list>
+#include <map>
 #include <mutex>
 #include <utility>
 
@@ -97,6 +98,16 @@ class Files::Store {
     add({path, bytes, last_write_});
   }
 
+  /// With an empty `value` it only looks.
+  std::shared_ptr<const void> keep(const std::shared_ptr<const Bytes>& source, const std::string& key,
+                                   std::shared_ptr<const void> value = {}) {
+    const std::scoped_lock lock(mutex_);
+    const auto found = std::ranges::find(entries_, source, &Entry::bytes);
+    if (found == entries_.end()) return value;
+    std::shared_ptr<const void>& kept = found->derived[key];
+    return kept ? kept : kept = std::move(value);
+  }
+
   void flush() {
     std::unique_lock lock(mutex_);
     const std::shared_future<void> last = last_write_;
@@ -109,11 +120,12 @@ class Files::Store {
     std::string path;
     std::shared_ptr<const Bytes> bytes;
     std::shared_future<void> stored;
+    std::map<std::string, std::shared_ptr<const void>> derived;
   };
 
   /// Past the allowance, forgets the files that are on disk and were used longest ago.
   void add(Entry entry) {
-    constexpr size_t allowance = size_t{768} << 20U;
+    constexpr size_t allowance = size_t{512} << 20U;
     entries_.push_front(std::move(entry));
     size_t held = 0;
     entries_.remove_if(
@@ -142,6 +154,13 @@ std::shared_ptr<const Bytes> Files::read(const std::string& path, size_t most_by
     store_->remember(key, bytes);
   }
   return bytes;
+}
+
+std::shared_ptr<const void> Files::derive(const std::string& path, const std::string& key,
+                                          const std::function<std::shared_ptr<const void>()>& make) const {
+  const auto source = read(path);
+  const auto kept = store_->keep(source, key);
+  return kept ? kept : store_->keep(source, key, make());
 }
 
 Bytes Files::read_start(const std::string& path, size_t count) const {

@@ -42,7 +42,18 @@ class Files {
     return about(path, [&] { return decoder(std::string_view(*bytes)); });
   }
 
+  /// What `make()` works out from the file, remembered under `key` while the file's bytes stay in memory. One key
+  /// stands for one type.
+  template <class Make>
+  auto derived(const std::string& path, const std::string& key, const Make& make) const {
+    using Value = const decltype(make());
+    return std::static_pointer_cast<Value>(derive(path, key, [&] { return std::make_shared<Value>(make()); }));
+  }
+
  private:
+  std::shared_ptr<const void> derive(const std::string& path, const std::string& key,
+                                     const std::function<std::shared_ptr<const void>()>& make) const;
+
   class Store;
   std::shared_ptr<Store> store_;
   Observer observer_;

@@ -1,4 +1,5 @@
 // Labels and annotations.
+#include <charconv>
 #include <unordered_map>
 
 #include "io/colour_table_file.h"
@@ -31,6 +32,13 @@ Label decode_label(std::string_view text) {
                             static_cast<float>(line.real(4))});
   }
   return label;
+}
+
+/// Several times faster than `format`, which shows in a label of a whole cortex.
+void append_fixed(std::string& text, float value, int decimals) {
+  std::array<char, 64> digits{};
+  text.append(digits.data(),
+              std::to_chars(digits.begin(), digits.end(), value, std::chars_format::fixed, decimals).ptr);
 }
 
 Annotation decode_annotation(std::string_view bytes) {
@@ -66,8 +74,10 @@ void write_label(const Files& files, const std::string& path, const Label& label
   std::string text = format("#!ascii label {} , from subject {} vox2ras={}\n{}\n", one_line(file_name_of(path)),
                             one_line(label.subject), label.space, label.points.size());
   for (const LabelPoint& point : label.points) {
-    text += format("{}  {:.3f}  {:.3f}  {:.3f} {:.10f}\n", point.vertex, point.position.x, point.position.y,
-                   point.position.z, point.value);
+    text += std::to_string(point.vertex);
+    for (int axis = 0; axis < 3; ++axis) append_fixed(text += "  ", point.position[axis], 3);
+    append_fixed(text += ' ', point.value, 10);
+    text += '\n';
   }
   files.write(path, std::move(text));
 }

@@ -1,5 +1,7 @@
 #include "io/text_lines.h"
 
+#include <algorithm>
+
 namespace gyrus {
 namespace {
 
@@ -23,7 +25,8 @@ std::vector<TextLine> text_lines(std::string_view text, char comment) {
   if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
   std::vector<TextLine> lines;
   for (int number = 1; !text.empty(); ++number) {
-    const std::string_view line = text.substr(0, text.find_first_of("\r\n"));
+    const std::string_view line{text.begin(),
+                                std::ranges::find_if(text, [](char c) { return c == '\n' || c == '\r'; })};
     text.remove_prefix(line.size());
     text.remove_prefix(text.starts_with("\r\n") ? 2 : std::min<size_t>(text.size(), 1));
     auto words = split(line.substr(0, line.find(comment)));

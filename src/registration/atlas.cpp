@@ -69,7 +69,7 @@ class StructureIndex {
   std::vector<int> index_;
 };
 
-void measure_levels(const std::vector<AtlasEntry>& entries, Atlas& atlas) {
+void measure_levels(const std::vector<AtlasEntry>& entries, AtlasLayout& atlas) {
   std::vector<double> weights(atlas.structures.size(), 1e-30);
   std::vector<double> totals(atlas.structures.size());
   for (const AtlasEntry& entry : entries) {
@@ -105,13 +105,13 @@ int AtlasParts::kept_label(int label) const {
   return label;
 }
 
-int Atlas::structure_of(int label) const {
+int AtlasLayout::structure_of(int label) const {
   const auto found = std::ranges::find(structures, label, &Structure::label);
   return found == structures.end() ? -1 : static_cast<int>(found - structures.begin());
 }
 
-Atlas prepare_atlas(Device& device, const Gca& gca, const AtlasParts& parts) {
-  Atlas atlas{.volume = gca.geometry, .prior_size = gca.priors.size, .spacing = gca.priors.spacing};
+HostAtlas lay_out_atlas(const Gca& gca, const AtlasParts& parts) {
+  AtlasLayout atlas{.volume = gca.geometry, .prior_size = gca.priors.size, .spacing = gca.priors.spacing};
   const double cell_mm = atlas.spacing * std::cbrt(gca.geometry.voxel_volume());
   const Box box = brain_box(gca).grown(static_cast<int>(std::ceil(margin_mm / cell_mm)));
   const Int3 one{1, 1, 1};
@@ -141,9 +141,7 @@ Atlas prepare_atlas(Device& device, const Gca& gca, const AtlasParts& parts) {
   measure_levels(cells.items, atlas);
   for (AtlasEntry& entry : cells.items)
     entry.deviation = std::max(entry.deviation, least_deviation * atlas.white_level);
-  atlas.first = Buffer<i32>(device, cells.first);
-  atlas.entries = Buffer<AtlasEntry>(device, cells.items);
-  return atlas;
+  return {std::move(atlas), std::move(cells)};
 }
 
 Image<float> prior_of(const Atlas& atlas, const LabelWeight& weight_of) {

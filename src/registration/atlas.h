@@ -15,7 +15,7 @@ struct Structure {
   float level = 0;
 };
 
-struct Atlas {
+struct AtlasLayout {
   /// Each side of the grid of cells is one more than a multiple of this, so that coarser grids nest in it.
   static constexpr int coarsest_step = 8;
 
@@ -27,14 +27,26 @@ struct Atlas {
   /// The first is the background, label 0.
   std::vector<Structure> structures;
   float white_level = 0;
-  Buffer<i32> first;
-  Buffer<AtlasEntry> entries;
 
-  Device& device() const { return first.device(); }
-  operator AtlasCells() const { return {cells.size, first, entries}; }
   /// -1 if the atlas lacks it.
   int structure_of(int label) const;
   Affined cell_to_voxel() const { return cells.voxel_to_voxel(volume); }
+};
+
+struct HostAtlas {
+  AtlasLayout layout;
+  RaggedList<AtlasEntry> cells;
+};
+
+struct Atlas : AtlasLayout {
+  Buffer<i32> first;
+  Buffer<AtlasEntry> entries;
+
+  Atlas(Device& device, const HostAtlas& atlas)
+      : AtlasLayout(atlas.layout), first(device, atlas.cells.first), entries(device, atlas.cells.items) {}
+
+  Device& device() const { return first.device(); }
+  operator AtlasCells() const { return {cells.size, first, entries}; }
 };
 
 /// Which labels stay; the others become background.
@@ -46,7 +58,9 @@ struct AtlasParts {
   int kept_label(int label) const;
 };
 
-Atlas prepare_atlas(Device& device, const Gca& gca, const AtlasParts& parts = {});
+HostAtlas lay_out_atlas(const Gca& gca, const AtlasParts& parts = {});
+
+inline Atlas prepare_atlas(Device& device, const Gca& gca) { return {device, lay_out_atlas(gca)}; }
 
 /// A test of labels serves too, as weights of 0 and 1.
 using LabelWeight = std::function<float(int label)>;

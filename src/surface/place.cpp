@@ -30,14 +30,23 @@ struct Neighbourhood {
   }
 };
 
+/// How many times as dense the mesh of a scan is as that of a 1 mm scan, for which the constants here are meant.
+float mesh_density(const PlacementScan& scan) {
+  return static_cast<float>(std::clamp(std::pow(scan.brain.geometry.voxel_volume(), -2.0 / 3), 1.0, 4.0));
+}
+
+int scaled(int steps, float by) { return static_cast<int>(std::lround(static_cast<float>(steps) * by)); }
+
 /// The steps that the white and the pial surface share.
 class MovingSurface {
  public:
-  MovingSurface(const Mesh& mesh, Buffer<Vec3>& points, const Buffer<u8>& movable, View<const Vec3> obstacle)
+  MovingSurface(const Mesh& mesh, Buffer<Vec3>& points, const Buffer<u8>& movable, View<const Vec3> obstacle,
+                float density)
       : normals(mesh.device(), points.size()),
         profiles(mesh.device(), points.size()),
         offsets(mesh.device(), points.size()),
         mesh_(mesh),
+        density_(density),
         points_(points),
         movable_(movable),
         umbrellas_(mesh.device(), points.size()),
@@ -51,7 +60,11 @@ class MovingSurface {
   }
 
   /// Towards `offsets`, by at most `stride` mm.
-  void relax(float stride, const Stiffness& stiffness, int steps) {
+  void relax(float stride, Stiffness stiffness, int steps) {
+    // The same stiffness in millimetres: on a denser mesh, bending weakens with the square of the density.
+    steps = scaled(steps, square(density_));
+    stiffness = {stiffness.pull / square(density_), stiffness.bending, stiffness.tension / density_,
+                 stiffness.spacing / density_};
     constexpr float clearance_mm = 0.1F;
     Device& device = mesh_.device();
     const PointGrid grid(device, points_, 1.6F);
@@ -77,6 +90,7 @@ class MovingSurface {
 
  private:
   const Mesh& mesh_;
+  float density_;
   Buffer<Vec3>& points_;
   const Buffer<u8>& movable_;
   Buffer<Vec3> umbrellas_;
@@ -101,7 +115,8 @@ bool place_white(const Mesh& mesh, Buffer<Vec3>& points, const Buffer<u8>& movab
   const Image<u8> white = scan.white.empty() ? Image<u8>(device, image.geometry, 0) : crop(scan.white, near.box);
   launch(device, image.count(), PrepareWhiteImage{white, levels, image});
 
-  MovingSurface surface(mesh, points, movable, {});
+  const float density = mesh_density(scan);
+  MovingSurface surface(mesh, points, movable, {}, density);
   Buffer<Vec3> borders(device, points.size());
   const int rounds = start == WhiteStart::rough ? 6 : 2;
   for (int round = 0; round < rounds; ++round) {
@@ -109,9 +124,9 @@ bool place_white(const Mesh& mesh, Buffer<Vec3>& points, const Buffer<u8>& movab
     surface.read_profiles(image, near.to_voxels);
     launch(device, points.size(), FindWhiteBorders{surface.profiles, levels, reach_mm, borders});
     Buffer<Vec3> smoothed = borders.clone();
-    smooth(mesh, smoothed, 4);
+    smooth(mesh, smoothed, scaled(4, density));
     launch(device, points.size(), AimAtWhiteLevels{surface.profiles, borders, smoothed, levels, surface.offsets});
-    smooth(mesh, surface.offsets, 1);
+    smooth(mesh, surface.offsets, scaled(1, density));
     surface.relax(0.3F * reach_mm, stiffness, steps_per_round);
     if (round % 2 == 1) surface.take_back_crossings();
   }
@@ -138,10 +153,11 @@ bool place_pial(const Mesh& mesh, Buffer<Vec3>& points, View<const Vec3> white, 
 
   const std::vector<u8> flags = movable.download();
   Buffer<float> most_depths(device, std::vector<float>(flags.begin(), flags.end()));
-  smooth(mesh, most_depths, 6);
+  const float density = mesh_density(scan);
+  smooth(mesh, most_depths, scaled(6, density));
   launch(device, points.size(), TaperDepths{most_depths, most_depth_mm});
 
-  MovingSurface surface(mesh, points, movable, white);
+  MovingSurface surface(mesh, points, movable, white, density);
   const Buffer<Vec3> white_normals = vertex_normals(mesh, white);
   Buffer<i32> anchors = count_up(device, points.size());
   auto depths = filled<float>(device, points.size());
@@ -152,6 +168,7 @@ bool place_pial(const Mesh& mesh, Buffer<Vec3>& points, View<const Vec3> white, 
     launch(device, points.size(),
            AimAtPialBorders{surface.profiles, mesh.neighbours, surface.normals, depths, most_depths, levels,
                             surface.offsets});
+    smooth(mesh, surface.offsets, scaled(1, density - 1));
     surface.relax(round + 3 < rounds ? 0.7F : 0.4F, stiffness, steps_per_round);
     launch(device, points.size(), keep_above_white);
     if (round % 2 == 1) surface.take_back_crossings();

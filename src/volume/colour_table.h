@@ -12,7 +12,7 @@ struct ColourEntry {
   int red = 0, green = 0, blue = 0, transparency = 0;
 
   /// How an annotation names this entry.
-  int packed_colour() const { return red + 256 * green + 65536 * blue; }
+  int packed_colour() const { return static_cast<int>(red + 256LL * green + 65536LL * blue); }
 };
 
 struct ColourTable {

@@ -87,7 +87,6 @@ def test_replaying_the_commands_gives_the_same_files(subject):
         (subject / path).unlink()
     # Another thread count, which must not matter either.
     environment = {**os.environ, "PATH": f"{BIN}:{os.environ['PATH']}", "OMP_NUM_THREADS": "3"}
-    environment["OMP_WAIT_POLICY"] = "passive"
     subprocess.run(["sh", "-e", subject / "scripts/recon-all.cmd"], check=True, env=environment, capture_output=True)
     assert [path for path in results if not filecmp.cmp(first / path, subject / path, shallow=False)] == []
 
