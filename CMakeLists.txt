@@ -71,6 +71,9 @@ file(CREATE_LINK ${PROJECT_SOURCE_DIR}/data ${PROJECT_BINARY_DIR}/share/gyrus SY
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/libexec ${PROJECT_BINARY_DIR}/share/gyrus-home)
 file(CREATE_LINK ../bin ${PROJECT_BINARY_DIR}/libexec/gyrus SYMBOLIC)
 
+add_subdirectory(ports)
+include(cmake/package_config.cmake)
+
 if(GYRUS_TESTS)
   enable_testing()
   add_subdirectory(tests)

@@ -167,7 +167,7 @@ double TextRows::number(const TextLine& row, size_t column, std::string_view wha
   }
   const std::string lower = lower_case(cell);
   if (cell.empty() || lower == "na" || lower == "n/a" || lower == "nan" || lower == "#n/a")
-    throw Error("{}: the value is missing; fill it in, or leave out the row", place());
+    throw Error("{}: the value is missing{}; fill it in, or leave out the row", place(), lower == "nan" ? " (NaN)" : "");
   throw Error("{}: '{:.40}' is not a number; write digits with a decimal point and no thousands separator", place(),
               cell);
 }
