@@ -15,12 +15,14 @@ GYRUS_HD inline int find_root(View<i32> parents, int member) {
   return member;
 }
 
-GYRUS_HD inline void join_sets(View<i32> parents, int a, int b) {
+/// Returns the root that stopped being one, or -1 if the two were in one set already.
+GYRUS_HD inline int join_sets(View<i32> parents, int a, int b) {
   while (true) {
     a = find_root(parents, a);
     b = find_root(parents, b);
     const int higher = std::max(a, b);
-    if (a == b || atomic_compare_exchange(parents[higher], higher, std::min(a, b)) == higher) return;
+    if (a == b) return -1;
+    if (atomic_compare_exchange(parents[higher], higher, std::min(a, b)) == higher) return higher;
   }
 }
 

@@ -185,8 +185,7 @@ TextTable::TextTable(std::string_view text, Header header) : TextRows(text) {
   if (first != rows.end()) rows.erase(rows.begin(), first);
 
   const TextLine top = rows.front();
-  if (!std::any_of(top.words.begin() + (columns > 1 ? 1 : 0), top.words.end(), is_numeric) ||
-      (header == Header::required && !is_numeric(top.words.back()))) {
+  if (header == Header::required ? !is_numeric(top.words.back()) : std::ranges::none_of(top.words, is_numeric)) {
     names = top.words;
     columns = names.size();
     rows.erase(rows.begin());

@@ -1,5 +1,8 @@
 #include "pipeline/recon_all.h"
 
+#include <unistd.h>
+
+#include "cli/installation.h"
 #include "pipeline/closing.h"
 #include "pipeline/edits.h"
 #include "pipeline/expert_options.h"
@@ -38,16 +41,39 @@ std::optional<std::string> expert_path(const Arguments& arguments, const Files& 
   return given || !has_kept ? given : kept;
 }
 
+QcacheChoices qcache_choices(const Arguments& arguments, const Context& context, const std::string& folder) {
+  QcacheChoices choices;
+  if (!arguments.has("-qcache")) return choices;
+  choices.target = arguments.text("-target").value_or(choices.target);
+  context.subject_folder(choices.target);
+  choices.only_cortex = arguments.position("-smooth-cortex-only") >= arguments.position("-no-smooth-cortex-only");
+  if (!arguments.all_numbers("-fwhm").empty()) choices.widths = arguments.all("-fwhm");
+  if (arguments.has("-measure")) {
+    choices.measures = arguments.all("-measure");
+  } else if (context.files.exists(folder + "/surf/lh.thickness") && !arguments.has("-all") &&
+             !arguments.has("-autorecon3")) {
+    // Older versions of FreeSurfer did not make them all.
+    std::erase_if(choices.measures, [&](const std::string& name) {
+      const bool missing = !context.files.exists(folder + "/surf/lh." + name);
+      if (missing) context.warn("-qcache leaves out {}, which this subject lacks", name);
+      return missing;
+    });
+  }
+  return choices;
+}
+
 /// Every step that the subject could have.
-std::vector<Step> table_of(const Arguments& arguments, const Files& files, const std::string& folder,
+std::vector<Step> table_of(const Arguments& arguments, const Context& context, const std::string& folder,
                            const Edits& edits) {
+  const Files& files = context.files;
   const StageChoices choices{.atlas_only = arguments.has("-atlas-only"),
                              .crop_to_256 = arguments.has("-cw256"),
                              .keep_resolution = arguments.has("-hires"),
                              .mprage = arguments.position("-mprage") >= arguments.position("-nomprage"),
                              .check_talairach = arguments.position("-tal-check") >= arguments.position("-notal-check"),
                              .control_points = edits.has("tmp/control.dat"),
-                             .pial_edits = edits.has("mri/brain.finalsurfs.manedit.mgz")};
+                             .pial_edits = edits.has("mri/brain.finalsurfs.manedit.mgz"),
+                             .qcache = qcache_choices(arguments, context, folder)};
   std::vector<Step> table = make_steps(all_stages(choices), folder, {"lh", "rh"});
   table.insert(table.begin(), averaging_step(arguments.all("-i").size(), files, folder));
   if (const auto path = expert_path(arguments, files, folder))
@@ -58,6 +84,9 @@ std::vector<Step> table_of(const Arguments& arguments, const Files& files, const
 void prepare_folder(const Arguments& arguments, const Files& files, const std::string& folder) {
   for (const std::string& part : split("label mri/orig mri/transforms scripts stats surf tmp touch trash"))
     make_folders(format("{}/{}", folder, part));
+  // Other programs look for it there. This fails, as it should, if the name is taken or the folder is read-only.
+  if (files.exists(installed_fsaverage()))
+    std::ignore = symlink(installed_fsaverage().c_str(), (folder_of(folder) + "/fsaverage").c_str());
   if (chosen_hemisphere(arguments).empty()) remove_abandoned_files(folder);
   if (const auto path = arguments.text("-expert")) {
     files.write(kept_expert_path(folder), *files.read(*path));
@@ -83,7 +112,7 @@ void run(const Arguments& arguments, const Context& given_context) {
   if (context.files.exists(folder)) take_lock();
   std::vector<Step> imports = import_steps(arguments.all("-i"), context.files, folder, force);
   Edits edits(arguments, context, folder);
-  const std::vector<Step> table = table_of(arguments, context.files, folder, edits);
+  const std::vector<Step> table = table_of(arguments, context, folder, edits);
   std::vector<Step> steps = chosen_steps(arguments, context, folder, std::move(imports), table);
   Journal journal(context.files, folder, context.on_cuda);
   edits.protect(steps, journal);
@@ -135,6 +164,11 @@ std::vector<Option> options() {
       flag("-tal-check", "Stop if the scan does not look like a T1-weighted head (the default)"),
       flag("-notal-check", "Go on"),
       flag("-atlas-only", "Label with the atlas alone, without the network"),
+      option("-measure", "NAME", "For -qcache, a file surf/?h.NAME instead of the usual ten; repeat it"),
+      option("-fwhm", "MM", "For -qcache, a width instead of 0, 5, 10, 15, 20 and 25; repeat it"),
+      option("-target", "SUBJECT", "For -qcache, the common subject (fsaverage)"),
+      flag("-smooth-cortex-only", "Let -qcache keep and smooth only the cortex (the default)"),
+      flag("-no-smooth-cortex-only", "Keep the medial wall too"),
       option("-expert", "FILE", "Lines of a command's name and further flags for it; kept as scripts/expert-options"),
       flag("-xopts-use", "Use the kept expert options (the default)"),
       flag("-xopts-overwrite", "Let -expert replace them"),

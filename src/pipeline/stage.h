@@ -30,6 +30,15 @@ struct Stage {
 
 using Stages = std::vector<Stage>;
 
+struct QcacheChoices {
+  std::vector<std::string> measures{"thickness", "area",    "area.pial", "volume",         "curv",
+                                    "sulc",      "white.K", "white.H",   "jacobian_white", "w-g.pct.mgh"};
+  /// As they are to stand in the files' names.
+  std::vector<std::string> widths{"0", "5", "10", "15", "20", "25"};
+  std::string target = "fsaverage";
+  bool only_cortex = true;
+};
+
 /// What changes command lines: recon-all's flags, and files that users may add.
 struct StageChoices {
   bool atlas_only = false;
@@ -39,6 +48,7 @@ struct StageChoices {
   bool check_talairach = true;
   bool control_points = false;
   bool pial_edits = false;
+  QcacheChoices qcache;
 
   std::string normalize_flags() const {
     return std::string(mprage ? " -mprage" : "") + (control_points ? " -f <tmp/control.dat" : "");
@@ -53,6 +63,7 @@ Stages spherical_stages();
 Stages pial_stages();
 Stages ribbon_stages();
 Stages statistics_stages();
+Stages qcache_stages(const QcacheChoices& choices);
 Stages closing_stages();
 
 }  // namespace gyrus
