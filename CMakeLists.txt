@@ -20,7 +20,7 @@ set(CMAKE_CUDA_VISIBILITY_PRESET hidden)
 set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
-# Static or header-only, so that a program runs on a node with only glibc and libstdc++.
+# Static or header-only, so that a program runs on a node with only glibc.
 find_package(Threads REQUIRED)
 find_package(Eigen3 REQUIRED NO_MODULE)
 find_library(DEFLATE_LIBRARY libdeflate.a REQUIRED)
@@ -36,6 +36,10 @@ target_compile_options(gyrus_settings INTERFACE
 target_link_libraries(gyrus_settings INTERFACE Eigen3::Eigen Threads::Threads ${DEFLATE_LIBRARY} ${CMAKE_DL_LIBS}
   # Debian's static zlib cannot go into a shared library.
   $<IF:$<STREQUAL:$<TARGET_PROPERTY:TYPE>,EXECUTABLE>,${ZLIB_LIBRARY},z>)
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+  set(is_program $<STREQUAL:$<TARGET_PROPERTY:TYPE>,EXECUTABLE>)
+  target_link_options(gyrus_settings INTERFACE "$<${is_program}:-static-libstdc++;-static-libgcc>")
+endif()
 
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS src/*.cpp)
 list(REMOVE_ITEM core_sources ${PROJECT_SOURCE_DIR}/src/main.cpp ${PROJECT_SOURCE_DIR}/src/large_blocks.cpp
@@ -73,6 +77,9 @@ file(CREATE_LINK ../bin ${PROJECT_BINARY_DIR}/libexec/gyrus SYMBOLIC)
 
 add_subdirectory(ports)
 include(cmake/package_config.cmake)
+include(cmake/freesurfer_home.cmake)
+#include(cmake/library.cmake)
+include(cmake/install.cmake)
 
 if(GYRUS_TESTS)
   enable_testing()

@@ -9,13 +9,16 @@ if(NOT CMAKE_CUDA_COMPILER)
   return()
 endif()
 
-if(GYRUS_ALL_GPUS)
-  # Code for x.0 runs on every later x.y, and the PTX of the last on cards yet to come.
-  set(CMAKE_CUDA_ARCHITECTURES 75-real 80-real 86-real 90-real 100-real 120)
-elseif(NOT CMAKE_CUDA_ARCHITECTURES)
+if(NOT CMAKE_CUDA_ARCHITECTURES)
   set(CMAKE_CUDA_ARCHITECTURES 90)
 endif()
 enable_language(CUDA)
+# Code for x.0 runs on every later x.y, and the PTX of the last on cards yet to come.
+if(GYRUS_ALL_GPUS AND CMAKE_CUDA_COMPILER_VERSION VERSION_LESS 12.8)
+  set(CMAKE_CUDA_ARCHITECTURES 75-real 80-real 86-real 90)
+elseif(GYRUS_ALL_GPUS)
+  set(CMAKE_CUDA_ARCHITECTURES 75-real 80-real 86-real 90-real 100-real 120)
+endif()
 set(CMAKE_CUDA_RUNTIME_LIBRARY Static)
 # Otherwise every target that links CUDA code inherits the demand for C++20, which CMake 3.25 cannot meet for nvcc.
 set(CMAKE_CUDA_STANDARD_REQUIRED OFF)

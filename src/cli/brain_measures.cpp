@@ -53,7 +53,11 @@ BrainMeasures::BrainMeasures(const Context& context, std::string subject_folder,
 
 const Image<i32>& BrainMeasures::aseg() {
   if (aseg_.empty()) {
-    aseg_ = to_image<i32>(context_.device(), read_volume(context_.files, folder_ + "/mri/aseg.mgz"));
+    // FreeSurfer 6 and nipype measure regions before there is an aseg.mgz.
+    const std::string refined = folder_ + "/mri/aseg.mgz";
+    const std::string first = folder_ + "/mri/aseg.presurf.mgz";
+    const bool early = !context_.files.exists(refined) && context_.files.exists(first);
+    aseg_ = to_image<i32>(context_.device(), read_volume(context_.files, early ? first : refined));
     counts_ = summarise_labels(aseg_);
   }
   return aseg_;

@@ -1,4 +1,5 @@
 #include "cli/command.h"
+#include "cli/installation.h"
 #include "io/transform_file.h"
 #include "io/volume_file.h"
 
@@ -21,7 +22,7 @@ void run(const Arguments& arguments, const Context& context) {
     transform.source_file = *path;
   }
   if (const auto path = arguments.text("--trg")) {
-    transform.target = *path == "default" ? Geometry{} : read_volume(context.files, *path).geometry;
+    transform.target = names_default_atlas(*path) ? Geometry{} : read_volume(context.files, *path).geometry;
     transform.target_file = *path == "default" ? "mni305.cor.mgz" : *path;
   }
   if (arguments.has("--invert")) transform = transform.inverse();

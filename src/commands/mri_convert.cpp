@@ -1,4 +1,6 @@
 #include "cli/command.h"
+#include "io/path.h"
+#include "io/surface_file.h"
 #include "io/transform_file.h"
 #include "io/volume_file.h"
 #include "segmentation/conform_head.h"
@@ -93,11 +95,24 @@ bool only_reorders(const Affined& to_input) {
   return whole;
 }
 
+void check_named_format(const Arguments& arguments, const std::string& flag, const std::string& path) {
+  const auto named = arguments.text(flag);
+  if (!named) return;
+  const std::string kind = lower_case(*named);
+  const bool fits = kind == "dicom" || kind == "siemens_dicom" ? flag == "--in_type" && !names_volume(path)
+                    : kind.starts_with("mg")
+                        ? has_ending(path, ".mgh") || has_ending(path, ".mgz")
+                        : kind.starts_with("nii") && (has_ending(path, ".nii") || has_ending(path, ".nii.gz"));
+  if (!fits) throw Error("{}: {} {} does not fit its name, which chooses the format here", path, flag, *named);
+}
+
 void run(const Arguments& arguments, const Context& context) {
   std::vector<std::string> paths = arguments.positionals();
   if (const auto path = arguments.text("--input_volume")) paths.insert(paths.begin(), *path);
   if (const auto path = arguments.text("--output_volume")) paths.push_back(*path);
   if (paths.size() != 2) throw Error("it needs one input and one output; see --help");
+  check_named_format(arguments, "--in_type", paths[0]);
+  check_named_format(arguments, "--out_type", paths[1]);
   const std::string method = arguments.text("--resample_type").value_or("interpolate");
   if (method != "interpolate" && method != "nearest" && method != "cubic")
     throw Error("--resample_type must be interpolate, nearest or cubic, not '{}'", method);
@@ -153,6 +168,8 @@ Command mri_convert() {
                 option("--apply_transform|-at", "FILE", "Move by an LTA or XFM, onto the LTA's target grid"),
                 option("--apply_inverse_transform|-ait", "FILE", "Move by its inverse"),
                 option("--resample_type|-rt", "METHOD", "interpolate, nearest or cubic (interpolate)"),
+                option("--in_type|-it", "FORMAT", "Check that the input is mgh, mgz, nii or dicom"),
+                option("--out_type|-ot", "FORMAT", "Check that the output's name is of this format"),
                 option("--out_data_type|-odt", "TYPE", "uchar, short, int or float (the input's)"),
                 option("--no_scale|-ns", "1", "Clamp to bytes instead of rescaling"),
                 option("--frame|-f|-nth", "N", "Keep only this frame, counted from 0")}},

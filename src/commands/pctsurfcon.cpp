@@ -1,4 +1,5 @@
 #include "cli/command.h"
+#include "io/path.h"
 #include "io/subject_files.h"
 #include "io/volume_file.h"
 #include "surface/sample.h"
@@ -75,6 +76,10 @@ void run(const Arguments& arguments, const Context& context) {
   const Image<float> scan = to_image<float>(context.device(), volume);
   if (!arguments.has("--rh-only")) measure(arguments, context, subject, "lh", scan);
   if (!arguments.has("--lh-only")) measure(arguments, context, subject, "rh", scan);
+  if (arguments.has("--nolog")) return;
+  make_folders(subject + "/scripts");
+  context.files.write(subject + "/scripts/pctsurfcon.log",
+                      format("gyrus {}\npctsurfcon {}\n", version(), shell_line(arguments.words())));
 }
 
 }  // namespace
@@ -95,7 +100,7 @@ Command pctsurfcon() {
                          option("--gm-proj-frac", "SHARE", "How far into the thickness G is read (0.3)"),
                          option("--gm-proj-abs", "MM", "The same, as a distance"),
                          flag("--neg", "Reverse the sign"),
-                         no_effect("--nolog"),
+                         flag("--nolog", "Do not write scripts/pctsurfcon.log"),
                          refused("--reg", "move the scan with mri_vol2vol first"),
                          refused("--nearest", "the scan is always interpolated"),
                      }},

@@ -21,7 +21,7 @@ Stages pial_stages() {
        "mris_place_surface --thickness <surf/?h.white <surf/?h.pial 20 5 >surf/?h.thickness"},
       {"pial", "area and vertex vol ?h", 3, "vertexvol --s {subject} --?h --th3", "surf/?h.white surf/?h.pial",
        "surf/?h.area.mid surf/?h.volume"},
-      {"pctsurfcon", "WM/GM Contrast ?h", 3, "pctsurfcon --s {subject} --?h-only",
+      {"pctsurfcon", "WM/GM Contrast ?h", 3, "pctsurfcon --s {subject} --?h-only --nolog",
        "mri/rawavg.mgz surf/?h.white surf/?h.thickness label/?h.aparc.annot",
        "surf/?h.w-g.pct.mgh stats/?h.w-g.pct.stats"},
   };

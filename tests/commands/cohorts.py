@@ -14,7 +14,7 @@ def add_scan(data_set, name, gain=1):
     folder.mkdir(parents=True, exist_ok=True)
     head = nib.load(HEAD).slicer[::3, ::3, ::3]
     path = folder / f"{name}_T1w.nii.gz"
-    nib.Nifti1Image((gain * np.asarray(head.dataobj)).astype("f4"), head.affine).to_filename(path)
+    nib.Nifti1Image(gain * head.get_fdata(dtype="f4"), head.affine).to_filename(path)
     return path
 
 

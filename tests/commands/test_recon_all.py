@@ -4,6 +4,7 @@ import filecmp
 import os
 import shutil
 import subprocess
+from pathlib import Path
 
 import nibabel as nib
 import numpy as np
@@ -83,6 +84,7 @@ def test_replaying_the_commands_gives_the_same_files(subject):
     results = [
         p.relative_to(first) for p in first.rglob("*") if p.is_file() and p.parent.name not in ("scripts", "touch")
     ]
+    results.remove(Path("report.html"))  # no command's result, since it shows their times
     for path in results:
         (subject / path).unlink()
     # Another thread count, which must not matter either.

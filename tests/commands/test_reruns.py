@@ -47,7 +47,7 @@ def give_inputs(subject, radius=8):
 
 
 def results(subject):
-    files = [path for path in subject.rglob("*") if path.is_file() and not path.name.startswith(".")]
+    files = [path for path in subject.rglob("*") if path.is_file() and not path.name.startswith((".", "report"))]
     return {str(path.relative_to(subject)): path.read_bytes() for path in files if path.parent.name != "scripts"}
 
 
