@@ -14,7 +14,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from recon_all import BIN
+from timing import BIN
 
 ROOT = Path(__file__).resolve().parents[1]
 
@@ -48,7 +48,11 @@ def rebound_rate(folder: Path, bodies: int, steps: int) -> float:
 
 def nbody_on_the_cpu(folder: Path) -> None:
     runs = [
-        (rebound_rate(folder, 8192, 5), nbody_rate("nbody", 8192, 20, "double"), nbody_rate("nbody", 8192, 40, "single"))
+        (
+            rebound_rate(folder, 8192, 5),
+            nbody_rate("nbody", 8192, 20, "double"),
+            nbody_rate("nbody", 8192, 40, "single"),
+        )
         for _ in range(3)
     ]
     rates = [statistics.median(column) for column in zip(*runs, strict=True)]

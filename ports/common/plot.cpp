@@ -30,8 +30,8 @@ void write_text(Picture& picture, int x, int y, double anchor, std::string text)
   };
   constexpr size_t most_boxes_of_a_letter = 16;
   std::vector<std::array<Corner, 4>> boxes(text.size() * most_boxes_of_a_letter);
-  boxes.resize(stb_easy_font_print(0, 0, text.data(), nullptr, boxes.data(),
-                                   static_cast<int>(boxes.size() * sizeof boxes[0])));
+  boxes.resize(
+      stb_easy_font_print(0, 0, text.data(), nullptr, boxes.data(), static_cast<int>(boxes.size() * sizeof boxes[0])));
   const int left = x - static_cast<int>(anchor * text_scale * stb_easy_font_width(text.data()));
   const auto scaled = [](float place) { return static_cast<int>(place) * text_scale; };
   for (const auto& box : boxes)

@@ -66,7 +66,8 @@ class LaneGroup {
       for (int lane = 0; lane < lanes; ++lane) {
         typename Kernel::Value value;
         for (int c = 0; c < Kernel::components; ++c) value[c] = sums[c][lane];
-        Kernel::add((is_itself(k, lane) ? 0 : mass) * Kernel::falloff(squared[k][lane], inverse[k][lane]), gap(k, lane), value);
+        Kernel::add((is_itself(k, lane) ? 0 : mass) * Kernel::falloff(squared[k][lane], inverse[k][lane]), gap(k, lane),
+                    value);
         for (int c = 0; c < Kernel::components; ++c) sums[c][lane] = value[c];
       }
     }

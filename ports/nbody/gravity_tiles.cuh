@@ -36,7 +36,8 @@ class TilePairs {
       if (Mutual) keep(reaction, own_slice, start + row + lane(), first_ == kernel_.slice_start(own_slice));
     }
 #pragma unroll
-    for (int k = 0; k < held; ++k) keep(sums[k], other_slice, target_index(k), start == kernel_.slice_start(other_slice));
+    for (int k = 0; k < held; ++k)
+      keep(sums[k], other_slice, target_index(k), start == kernel_.slice_start(other_slice));
   }
 
  private:

@@ -23,10 +23,10 @@ std::string encode_history(const std::vector<Moment>& history) {
   std::string text = format("{},energy,energy_drift,momentum_drift\n", stored_columns);
   for (const auto& [step, time, settings, now] : history) {
     const Invariants& start = history.front().invariants;
-    text += format("{},{},{},{},{},{},{},{},{},{},{},{},{:.3e},{:.3e}\n", step, time, settings.dt, settings.softening,
-                   static_cast<int>(settings.precision), now.kinetic, now.potential, now.momentum.x, now.momentum.y,
-                   now.momentum.z, now.momentum_scale, now.energy(), energy_drift(start, now),
-                   momentum_drift(start, now));
+    text +=
+        format("{},{},{},{},{},{},{},{},{},{},{},{},{:.3e},{:.3e}\n", step, time, settings.dt, settings.softening,
+               static_cast<int>(settings.precision), now.kinetic, now.potential, now.momentum.x, now.momentum.y,
+               now.momentum.z, now.momentum_scale, now.energy(), energy_drift(start, now), momentum_drift(start, now));
   }
   return text;
 }

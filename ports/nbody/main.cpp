@@ -73,11 +73,12 @@ Error explain_infinity(const Start& start, i64 step) {
     return Error("{}: lines {} and {} put two bodies in one place; move one, or give a larger --softening", start.name,
                  same[0].line, same[1].line);
   }
-  return Error("{}: the energy is not finite at step {}, as when two bodies meet; give a larger --softening", start.name,
-               step);
+  return Error("{}: the energy is not finite at step {}, as when two bodies meet; give a larger --softening",
+               start.name, step);
 }
 
-void print_summary(const Context& context, const std::vector<Moment>& history, size_t count, int steps, double seconds) {
+void print_summary(const Context& context, const std::vector<Moment>& history, size_t count, int steps,
+                   double seconds) {
   const Invariants& first = history.front().invariants;
   const Moment& last = history.back();
   context.print("{} bodies at step {}, time {:g}", count, last.step, last.time);
@@ -155,7 +156,8 @@ Command command() {
                              option("--in", "FILE", "The bodies, up to 1,500,000"),
                              option("--plummer", "COUNT", "Or a Plummer sphere of mass 1 and energy -1/4"),
                              option("--seed", "N", "Of that sphere (1)"),
-                             option("--restart", "SNAPSHOT", "Or go on from a snapshot, or a folder's last, with its settings"),
+                             option("--restart", "SNAPSHOT",
+                                    "Or go on from a snapshot, or a folder's last, with its settings"),
                              option("--steps", "N", "How many steps to take (0)"),
                              option("--dt", "T", "The length of a step; a negative one runs backwards"),
                              option("--softening", "E", "The softening length (0)"),

@@ -29,7 +29,8 @@ class SnapshotFolder {
   std::string snapshot_path(i64 step, std::string_view ending = "csv") const;
 
   /// The bodies are those of the history's last moment.
-  void add(const std::vector<Body>& bodies, const std::vector<Moment>& history, const std::optional<Camera>& camera) const;
+  void add(const std::vector<Body>& bodies, const std::vector<Moment>& history,
+           const std::optional<Camera>& camera) const;
 
  private:
   Files files_;

@@ -27,7 +27,8 @@ Bunch decode_bunch(std::string_view text, const Machine& machine) {
     const double time = table.number(row, columns[0]);
     const double energy = table.number(row, columns[1]);
     if (std::abs(time) > 1 / machine.revolution_frequency() || std::abs(energy) > machine.kinetic_energy())
-      throw Error("line {}: the particle is outside the machine; give seconds and eV from the synchronous one", row.number);
+      throw Error("line {}: the particle is outside the machine; give seconds and eV from the synchronous one",
+                  row.number);
     bunch.x.push_back(static_cast<float>(machine.synchronous_x(0) + time / image.dtbin));
     bunch.y.push_back(static_cast<float>(image.yat0 + energy / image.dEbin));
   }

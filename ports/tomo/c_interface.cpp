@@ -31,7 +31,8 @@ int guarded(const char* function, const Work& work) {
   } catch (const std::exception& error) {
     last_message = format("{}: {}", function, error.what());
     std::fprintf(stderr, "%s\n", last_message.c_str());
-    return last_status = dynamic_cast<const Error*>(&error) != nullptr ? GYRUS_TOMO_BAD_ARGUMENT : GYRUS_TOMO_DEVICE_FAILED;
+    return last_status =
+               dynamic_cast<const Error*>(&error) != nullptr ? GYRUS_TOMO_BAD_ARGUMENT : GYRUS_TOMO_DEVICE_FAILED;
   }
 }
 
@@ -57,7 +58,9 @@ void gputrack_self_(const int* direction, const int* nrep, float* yp, float* xp,
                     const int* vselfDimCol, const float* vself) {
   guarded("gputrack_self", [&] {
     const int profiles = std::min(*vselfDimRow, tomo::most_turns) + 1;
-    const gyrus_tomo_machine machine{profiles, *dturns, *vselfDimCol, c1, c2, omegarev0, phi0, tatturn, vself, *dEbin, *dtbin, *h, *hratio, *phi12, *q, *VRF1, *VRF1dot, *VRF2, *VRF2dot, *xorigin, *yat0, *phiwrap};
+    const gyrus_tomo_machine machine{profiles, *dturns, *vselfDimCol, c1,       c2,      omegarev0, phi0, tatturn,
+                                     vself,    *dEbin,  *dtbin,       *h,       *hratio, *phi12,    *q,   *VRF1,
+                                     *VRF1dot, *VRF2,   *VRF2dot,     *xorigin, *yat0,   *phiwrap};
     const bool forward = *direction > 0;
     tomo::track_arrays(device(), machine, forward, *turnnow, *nrep, {*sizeofarrays, xp, yp, dphi, denergy, selfvolt});
     *turnnow += forward ? *nrep : -*nrep;

@@ -73,8 +73,9 @@ Machine::Machine(const MachineParameters& parameters) : parameters_(parameters) 
       throw Error("the beam crosses transition at turn {}, which needs a jump of phase; track fewer turns", turn);
     const double gain = orbit.energy - std::exchange(previous_energy, orbit.energy);
     const auto excess = [&](double at) {
-      return p.charge * ((p.first_volts + p.first_slope * time) * std::sin(at) +
-                         (p.second_volts + p.second_slope * time) * std::sin(p.harmonic_ratio * (at - p.second_phase))) -
+      return p.charge *
+                 ((p.first_volts + p.first_slope * time) * std::sin(at) +
+                  (p.second_volts + p.second_slope * time) * std::sin(p.harmonic_ratio * (at - p.second_phase))) -
              gain;
     };
     const auto root = nearest_root(excess, phase);
@@ -145,7 +146,8 @@ std::vector<float> Machine::self_field(int profile, const int* counts, int parti
   const Orbit orbit(p, time_[profile * constants_.dturns]);
   const double ohms = p.coupling * vacuum_impedance / 2 * (1 / orbit.beta - orbit.beta) - p.impedance;
   // The voltage follows the slope of the current. Each particle stands for many charges.
-  const double amperes_per_count = std::copysign(p.bunch_charges, p.charge) * elementary_charge / particles / p.bin_seconds;
+  const double amperes_per_count =
+      std::copysign(p.bunch_charges, p.charge) * elementary_charge / particles / p.bin_seconds;
   const double volts_per_slope = ohms * amperes_per_count * orbit.period / (2 * pi) / p.bin_seconds;
   const auto count = [&](int bin) { return bin >= 0 && bin < bins() ? counts[bin] : 0; };
   std::vector<float> volts(bins());

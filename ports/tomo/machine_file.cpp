@@ -29,7 +29,8 @@ constexpr std::array parameters{
     Parameter{"dturns", &P::turns_per_profile, required, 1, most_machine_turns, "Turns between them", true},
     Parameter{"bins", &P::bins, required, 1, most_bins, "Bins of a profile", true},
     Parameter{"dtbin", &P::bin_seconds, required, 1e-15, 1, "Width of a bin, s"},
-    Parameter{"synchronous_bin", &P::synchronous_bin, optional, -huge, most_bins, "Where the bucket's centre is (the middle)"},
+    Parameter{"synchronous_bin", &P::synchronous_bin, optional, -huge, most_bins,
+              "Where the bucket's centre is (the middle)"},
     Parameter{"reference_profile", &P::reference_profile, optional, 1, 1e4, "When b0, vrf1 and vrf2 hold (1)", true},
     Parameter{"vrf1", &P::first_volts, required, 1e-3, huge, "Peak voltage of the first RF system, V"},
     Parameter{"vrf1dot", &P::first_slope, optional, -huge, huge, "Its slope, V/s (0)"},
@@ -46,7 +47,8 @@ constexpr std::array parameters{
     Parameter{"rest_mass", &P::rest_energy, required, 1e5, huge, "Rest mass, eV"},
     Parameter{"q", &P::charge, optional, -200, 200, "Charge state (1)"},
     Parameter{"coupling", &P::coupling, optional, 0, 1e3, "Geometric factor of space charge (0)"},
-    Parameter{"impedance", &P::impedance, optional, -huge, huge, "Reactive Z/n of the wall, ohms; inductive is positive (0)"},
+    Parameter{"impedance", &P::impedance, optional, -huge, huge,
+              "Reactive Z/n of the wall, ohms; inductive is positive (0)"},
     Parameter{"bunch_charges", &P::bunch_charges, optional, 1, 1e20, "Elementary charges in the bunch, for those two"},
 };
 
@@ -86,7 +88,8 @@ Values named_values(std::string_view text) {
   const TextRows pairs = pairs_in(text);
   Values values;
   for (const TextLine& row : pairs.rows) {
-    const bool is_title = values.empty() && (row.words.size() != 2 || !parse_number(replace_all(row.words[1], ",", "."))) &&
+    const bool is_title = values.empty() &&
+                          (row.words.size() != 2 || !parse_number(replace_all(row.words[1], ",", "."))) &&
                           std::ranges::find(parameters, lower_case(row.words[0]), &Parameter::name) == parameters.end();
     if (!is_title) add_pair(values, pairs, row, format("line {}", row.number));
   }
@@ -95,7 +98,8 @@ Values named_values(std::string_view text) {
 
 /// The numbers of TOMO's header, in order. A dash is one that only its reconstruction uses.
 constexpr const char* tomo_order =
-    "frames skipped_frames frame_bins frame_seconds dturns bins_before bins_after - - rebin synchronous_frame_bin - - - - "
+    "frames skipped_frames frame_bins frame_seconds dturns bins_before bins_after - - rebin synchronous_frame_bin - - "
+    "- - "
     "- - - - reference_profile vrf1 vrf1dot vrf2 vrf2dot h hratio phi12 b0 bdot radius bending_radius gamma_transition "
     "rest_mass q self_fields coupling impedance";
 
@@ -114,12 +118,15 @@ Values tomo_values(std::span<const TextLine> lines) {
   }
   if (next < names.size()) throw Error("it ends at line {}, inside TOMO's header of 98 lines", lines.back().number);
   const auto at = [&](const char* name) { return values.at(name).value; };
-  const auto derive = [&](const char* name, const char* from, double value) { values[name] = {value, values.at(from).place}; };
+  const auto derive = [&](const char* name, const char* from, double value) {
+    values[name] = {value, values.at(from).place};
+  };
   derive("profiles", "frames", at("frames") - at("skipped_frames"));
   derive("dtbin", "frame_seconds", at("frame_seconds") * at("rebin"));
   derive("bins", "frame_bins", std::ceil((at("frame_bins") - at("bins_before") - at("bins_after")) / at("rebin")));
   derive("synchronous_bin", "synchronous_frame_bin", at("synchronous_frame_bin") / at("rebin"));
-  if (at("self_fields") != 1) std::erase_if(values, [](const auto& v) { return v.first == "coupling" || v.first == "impedance"; });
+  if (at("self_fields") != 1)
+    std::erase_if(values, [](const auto& v) { return v.first == "coupling" || v.first == "impedance"; });
   return values;
 }
 
@@ -135,7 +142,8 @@ Values values_in(std::string_view text) {
 
 void check_together(const MachineParameters& p) {
   if (p.charge == 0) throw Error("q is 0, so the RF cannot act; give the charge state");
-  if (p.reference_profile > p.profiles) throw Error("reference_profile is past the last of the {} profiles", p.profiles);
+  if (p.reference_profile > p.profiles)
+    throw Error("reference_profile is past the last of the {} profiles", p.profiles);
   if (p.synchronous_bin > p.bins) throw Error("synchronous_bin is past the last of the {} bins", p.bins);
   if ((p.profiles - 1) * p.turns_per_profile > most_machine_turns)
     throw Error("profiles and dturns make more than {} turns; track fewer", most_machine_turns);

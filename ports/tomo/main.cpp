@@ -13,7 +13,8 @@ namespace {
 
 Bunch starting_bunch(const Arguments& arguments, const Files& files, const Machine& machine) {
   if (const auto path = arguments.text("--bunch")) {
-    for (const char* flag : {"--particles", "--seed", "--half-length", "--half-height", "--time-offset", "--energy-offset"}) {
+    for (const char* flag :
+         {"--particles", "--seed", "--half-length", "--half-height", "--time-offset", "--energy-offset"}) {
       if (arguments.has(flag)) throw Error("{} shapes a bunch of longtrack's own, so it cannot go with --bunch", flag);
     }
     return files.decode(*path, [&](std::string_view text) { return decode_bunch(text, machine); });
@@ -41,7 +42,8 @@ std::vector<i32> track(const Context& context, const Machine& machine, Bunch& bu
   const int stride = machine.has_self_field() ? 1 : machine.profiles() - 1;
   for (int profile = 0; profile < machine.profiles() - 1; profile += stride) {
     if (machine.has_self_field())
-      tracker.set_self_field(profile, machine.self_field(profile, &counts[profile * machine.bins()], bunch.size()).data());
+      tracker.set_self_field(profile,
+                             machine.self_field(profile, &counts[profile * machine.bins()], bunch.size()).data());
     const auto reached = tracker.track(true, stride);
     counts.insert(counts.end(), reached.begin(), reached.end());
   }
@@ -112,9 +114,10 @@ void run(const Arguments& arguments, const Context& context) {
 
 Command command() {
   return {.name = "longtrack",
-          .about = "Tracks a bunch through a synchrotron's RF and self-fields, and writes its profiles.\n\n"
-                   "MACHINE is an input file of CERN's TOMO, or has lines of `name = value` with these names:\n" +
-                   describe_parameters(),
+          .about =
+              "Tracks a bunch through a synchrotron's RF and self-fields, and writes its profiles.\n\n"
+              "MACHINE is an input file of CERN's TOMO, or has lines of `name = value` with these names:\n" +
+              describe_parameters(),
           .syntax = {.positionals = "MACHINE",
                      .options =
                          {
@@ -123,7 +126,8 @@ Command command() {
                              option("--set", "NAME=VALUE", "Replace one of the machine's parameters"),
                              option("--particles", "N", "In the bunch, whose profile is a parabola (500000)"),
                              option("--seed", "N", "Of their places (1)"),
-                             option("--half-length", "SECONDS", "Of the bunch (a tenth of an RF period, or a quarter of the image)"),
+                             option("--half-length", "SECONDS",
+                                    "Of the bunch (a tenth of an RF period, or a quarter of the image)"),
                              option("--half-height", "EV", "Its energy spread (matched to the first RF system)"),
                              option("--time-offset", "SECONDS", "Of its centre from the synchronous particle (0)"),
                              option("--energy-offset", "EV", "The same in energy (0)"),

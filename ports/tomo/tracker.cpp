@@ -21,7 +21,8 @@ Constants constants_of(const gyrus_tomo_machine& m) {
     throw Error("dEbin is {} and phiwrap {}; both must be finite and not 0, and phiwrap positive", m.dEbin, m.phiwrap);
   if (!std::isfinite(m.xorigin + m.yat0 + m.hratio + m.phi12 + m.q))
     throw Error("one of xorigin, yat0, hratio, phi12 and q is not a finite number");
-  return {m.dEbin, m.xorigin, m.yat0, m.hratio, m.phi12, m.q, m.phiwrap, 1 / m.phiwrap, static_cast<float>(m.wraplength)};
+  return {
+      m.dEbin, m.xorigin, m.yat0, m.hratio, m.phi12, m.q, m.phiwrap, 1 / m.phiwrap, static_cast<float>(m.wraplength)};
 }
 
 std::vector<Turn> turn_table(const gyrus_tomo_machine& m, int first, int last) {
@@ -40,7 +41,8 @@ std::vector<Turn> turn_table(const gyrus_tomo_machine& m, int first, int last) {
 std::vector<float> self_field_rows(const gyrus_tomo_machine& m, int first, int count) {
   std::vector<float> rows(static_cast<size_t>(count) * (m.wraplength + 1));
   for (int bin = 0; m.vself != nullptr && bin < m.wraplength; ++bin) {
-    for (int row = 0; row < count; ++row) rows[row * (m.wraplength + 1) + bin] = m.vself[bin * (m.profiles - 1) + first + row];
+    for (int row = 0; row < count; ++row)
+      rows[row * (m.wraplength + 1) + bin] = m.vself[bin * (m.profiles - 1) + first + row];
   }
   return rows;
 }
@@ -100,8 +102,9 @@ void track_arrays(Device& device, const gyrus_tomo_machine& machine, bool forwar
   SharedArray phase(device, particles.phase, count, output);
   SharedArray energy(device, particles.energy, count, output);
   SharedArray self_volts(device, particles.self_volts, turns > 0 ? count : 0, output);
-  launch_tracking(device, forward, count, constants, table.view().data() + (turn - first_turn), self_field.view().data(), 1,
-                  turns, x.view(), y.view(), phase.view(), energy.view(), self_volts.view(), View<i32>(), 0);
+  launch_tracking(device, forward, count, constants, table.view().data() + (turn - first_turn),
+                  self_field.view().data(), 1, turns, x.view(), y.view(), phase.view(), energy.view(),
+                  self_volts.view(), View<i32>(), 0);
   for (const SharedArray* array : {&x, &y, &phase, &energy, &self_volts}) array->bring_back();
 }
 
@@ -155,7 +158,8 @@ std::vector<i32> Tracker::track(bool forward, int profiles, bool wants_histogram
   const View<float> unwanted;
   launch_tracking(device_, forward, x_.size(), constants_, turns_.view().data() + profile_ * turns_per_profile_,
                   self_field_.view().data() + (forward ? profile_ : profile_ - 1) * row_length_, profiles,
-                  turns_per_profile_, x_.view(), y_.view(), unwanted, unwanted, unwanted, counts_.view().part(first, values), bins_);
+                  turns_per_profile_, x_.view(), y_.view(), unwanted, unwanted, unwanted,
+                  counts_.view().part(first, values), bins_);
   profile_ += forward ? profiles : -profiles;
   return counts_.download(first, values);
 }

@@ -53,7 +53,8 @@ template <bool Forward, int Threads = 256, int PerThread = 4>
 void launch_blocks(const void* erased, Int3 extent, double* /*totals*/) {
   const auto& kernel = *static_cast<const TrackLegs<Forward>*>(erased);
   const int blocks = (extent.x + Threads * PerThread - 1) / (Threads * PerThread);
-  track_blocks<Forward, Threads, PerThread><<<blocks, Threads, kernel.bins * sizeof(i32), cudaStreamPerThread>>>(kernel);
+  track_blocks<Forward, Threads, PerThread>
+      <<<blocks, Threads, kernel.bins * sizeof(i32), cudaStreamPerThread>>>(kernel);
 }
 
 }  // namespace gyrus::tomo

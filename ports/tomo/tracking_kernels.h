@@ -18,7 +18,8 @@ GYRUS_HD inline float sine(float angle) {
   const float rest = angle - half_turns * short_pi - half_turns * static_cast<float>(pi - short_pi);
   const float squared = rest * rest;
   // A minimax fit up to a quarter turn.
-  const float series = -0.166666567F + squared * (0.00833301526F + squared * (-0.000198064416F + squared * 2.59966873e-06F));
+  const float series =
+      -0.166666567F + squared * (0.00833301526F + squared * (-0.000198064416F + squared * 2.59966873e-06F));
   const float value = rest + rest * squared * series;
   u32 parity = 0;
   u32 bits = 0;

@@ -73,7 +73,9 @@ def test_one_body_coasts(run, tmp_path):
 
 def test_a_spreadsheets_table_gives_the_clean_result(run, tmp_path):
     (tmp_path / "a.csv").write_text(PAIR)
-    saved = "Two stars;;;;;;;\r\n\r\nName;X;Y;Z;VX;VY;VZ;M\r\nA;-0,375;0;0;0;-0,125;0;0,75\r\nB;1,125;0;0,5;0;0,375;0;0,25"
+    saved = (
+        "Two stars;;;;;;;\r\n\r\nName;X;Y;Z;VX;VY;VZ;M\r\nA;-0,375;0;0;0;-0,125;0;0,75\r\nB;1,125;0;0,5;0;0,375;0;0,25"
+    )
     (tmp_path / "saved.csv").write_text(saved, encoding="utf-8-sig")
     run("nbody", "--in", "a.csv", "--out", "b.csv", *STEPS)
     run("nbody", "--in", "saved.csv", "--out", "c.csv", *STEPS)

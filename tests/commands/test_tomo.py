@@ -124,7 +124,9 @@ def test_tomos_own_header_and_a_typed_list_give_the_same_run(track, tmp_path):
     _, clean, printed = track(BOOSTER, "--particles", 3000, "--threads", 1)
     assert "77.1865 MeV" in printed and "0.4008 rad" in printed and "dEbin 3698.2 eV, xorigin -82.202" in printed
     assert clean.shape == (150, 254) and (clean.sum(axis=1) == 3000).all()
-    assert all((tmp_path / "out" / name).read_bytes().startswith(b"\x89PNG") for name in ("profiles.png", "phase_space.png"))
+    assert all(
+        (tmp_path / "out" / name).read_bytes().startswith(b"\x89PNG") for name in ("profiles.png", "phase_space.png")
+    )
     typed = "PS Booster, ring 3\r\n" + BOOSTER.upper().replace(" = ", ";").replace(".", ",").replace("8,239", "8,2390")
     typed = typed.replace("2637,197", "2637,1970")
     assert np.array_equal(track(typed, "--particles", 3000, "--threads", 3)[1], clean)

@@ -1,8 +1,11 @@
 #include <gtest/gtest.h>
 
+#include "compute/launch.h"
+#include "compute/launch_ranges.h"
 #include "compute/random.h"
 #include "nbody/body_file.h"
 #include "nbody/gravity.h"
+#include "nbody/gravity_lanes.h"
 #include "nbody/plummer.h"
 #include "support/back_ends.h"
 
@@ -95,6 +98,33 @@ TEST(Nbody, SlicesOfSeveralTilesMissNoPair) {
   });
 }
 
+TEST(Nbody, AMillionBodiesAllPull) {
+  const auto bodies = cloud(1'000'000);
+  std::vector<PointMass<float>> points;
+  for (const Body& body : bodies) points.push_back({body.position.as<float>(), static_cast<float>(body.mass)});
+  const int count = static_cast<int>(bodies.size());
+  on_every_back_end({.absolute = 1e-5}, [&](Device& device) {
+    // All of them would take the CPU minutes.
+    constexpr int compared = 8;
+    const int targets = device.is_gpu() ? count : compared;
+    const int slices = device.is_gpu() ? 64 : 1;
+    const Buffer<PointMass<float>> sources(device, points);
+    Buffer<float> field(device, i64{3} * slices * count);
+    const SumField<float, Field::acceleration> pull{sources, 1e-4F, slices, field};
+    launch_ranges<sum_in_lanes<SumField<float, Field::acceleration>>>(device, targets, pull);
+    Buffer<Vec3> velocities(device, std::vector<Vec3>(targets));
+    launch(device, targets, Kick<float>{pull, velocities, 1});
+
+    auto found = velocities.download();
+    for (int body = targets - 1; body >= 0; body -= 1 + targets / 100) {
+      const PlainField expected = plain_field(bodies, body, 0.01);
+      EXPECT_LE(length(found[body].as<double>() - expected.acceleration), 1e-5 * expected.scale) << body;
+    }
+    found.resize(compared);
+    return numbers(found);
+  });
+}
+
 double kepler_error(int steps) {
   // Semi-major axis 1 and eccentricity 0.5, from the far end; the period is 2 pi.
   const double speed = std::sqrt(1.0 / 3);
@@ -135,7 +165,8 @@ TEST(Nbody, APlummerSphereIsInEquilibrium) {
   EXPECT_NEAR(-2 * start.kinetic / start.potential, 1, 0.03);
   EXPECT_LT(length(start.momentum), 1e-14);
   constexpr double half_mass_radius = 0.7686;
-  const auto inside = std::ranges::count_if(bodies, [](const Body& b) { return length(b.position) < half_mass_radius; });
+  const auto inside =
+      std::ranges::count_if(bodies, [](const Body& b) { return length(b.position) < half_mass_radius; });
   EXPECT_NEAR(inside, 4000, 150);
 }
 

@@ -12,7 +12,20 @@ using namespace tomo;
 
 /// The PS Booster at 77 MeV, with both RF systems.
 MachineParameters booster() {
-  return {.profiles = 9, .turns_per_profile = 5, .bins = 254, .bin_seconds = 3e-9, .first_volts = 2637.2, .first_slope = 1e4, .second_volts = 300, .second_phase = 0.4, .field = 0.15722, .field_slope = 0.795, .radius = 25, .bending_radius = 8.239, .transition_gamma = 4.1, .rest_energy = 938.27231e6};
+  return {.profiles = 9,
+          .turns_per_profile = 5,
+          .bins = 254,
+          .bin_seconds = 3e-9,
+          .first_volts = 2637.2,
+          .first_slope = 1e4,
+          .second_volts = 300,
+          .second_phase = 0.4,
+          .field = 0.15722,
+          .field_slope = 0.795,
+          .radius = 25,
+          .bending_radius = 8.239,
+          .transition_gamma = 4.1,
+          .rest_energy = 938.27231e6};
 }
 
 /// The equations as they are published, in double precision.
@@ -29,7 +42,8 @@ void plain_leg(const gyrus_tomo_machine& m, bool forward, int n, double& x, doub
     const double psi = phase + m.phi0[n];
     const double self = x >= 0 && x < m.wraplength ? m.vself[static_cast<int>(x) * (m.profiles - 1) + row] : 0;
     return m.q * ((m.VRF1 + m.VRF1dot * m.tatturn[n]) * std::sin(psi) +
-                  (m.VRF2 + m.VRF2dot * m.tatturn[n]) * std::sin(m.hratio * (psi - m.phi12)) + self) - m.c2[n];
+                  (m.VRF2 + m.VRF2dot * m.tatturn[n]) * std::sin(m.hratio * (psi - m.phi12)) + self) -
+           m.c2[n];
   };
   for (int turn = 0; turn < m.dturns; ++turn) {
     if (forward) {
@@ -89,7 +103,8 @@ TEST_F(Tomo, FollowsTheEquationsInBothDirections) {
       for (int i = 0; i < start.size(); ++i) {
         double x = start.x[i];
         double y = start.y[i];
-        for (int leg = 0; leg < legs; ++leg) plain_leg(tables, forward, (forward ? leg : legs - leg) * tables.dturns, x, y);
+        for (int leg = 0; leg < legs; ++leg)
+          plain_leg(tables, forward, (forward ? leg : legs - leg) * tables.dturns, x, y);
         apart += std::hypot(x - end.x[i], y - end.y[i]) < 1e-3 ? 0 : 1;
       }
       EXPECT_LE(apart, 5);  // rounding can put one across a step of the self-field
