@@ -51,8 +51,9 @@ include(cmake/runtime.cmake)
 add_library(gyrus_core OBJECT ${core_sources} ${command_list})
 target_link_libraries(gyrus_core PUBLIC gyrus_runtime ${EXPAT_LIBRARY})
 set_property(SOURCE src/cli/command.cpp PROPERTY COMPILE_DEFINITIONS GYRUS_VERSION="${PROJECT_VERSION}")
-# Option tables are long to optimise and run once.
-set_property(SOURCE ${command_sources} APPEND PROPERTY COMPILE_OPTIONS $<$<CONFIG:Release>:-O1>)
+# Option tables and the set-up commands are long to optimise, and run once.
+file(GLOB setup_sources src/setup/*.cpp)
+set_property(SOURCE ${command_sources} ${setup_sources} APPEND PROPERTY COMPILE_OPTIONS $<$<CONFIG:Release>:-O1>)
 
 add_library(gyrus_without_cuda OBJECT src/compute/without_cuda.cpp)
 target_link_libraries(gyrus_without_cuda PUBLIC gyrus_settings)

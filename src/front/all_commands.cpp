@@ -3,6 +3,7 @@
 #include "cli/help.h"
 #include "cohort/commands.h"
 #include "pipeline/recon_all.h"
+#include "setup/commands.h"
 
 namespace gyrus {
 
@@ -10,6 +11,8 @@ const std::vector<Command>& all_commands() {
   static const std::vector<Command> commands = [] {
     std::vector<Command> list{recon_all_command(), bids_command(), cohort_command(),
                               link_command(),      man_command(),  completion_command()};
+    list.insert(list.end(),
+                {setup::doctor_command(), setup::env_command(), setup::verify_command(), setup::new_command()});
     list.insert(list.end(), tool_commands().begin(), tool_commands().end());
     std::stable_partition(list.begin() + 1, list.end(), [](const Command& command) { return !command.has_own_name; });
     return list;

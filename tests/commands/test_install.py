@@ -6,6 +6,7 @@ import re
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import nibabel as nib
 import pytest
@@ -46,7 +47,7 @@ def check(dicom, tmp_path):
         assert "163842" in call("/bin/sh", "-ec", script, cwd=tmp_path, env=environment)
         assert (tmp_path / "a/mri/transforms/talairach.xfm").exists() and (tmp_path / "a/report.html").exists()
         assert f"PROGRAM {prefix}/bin/gyrus" in (tmp_path / "a/scripts/recon-all.env").read_text()
-        for path in ROOT.glob("data/*/*"):
+        for path in filter(Path.is_file, ROOT.glob("data/*/**/*")):
             assert filecmp.cmp(path, prefix / "share/gyrus" / path.relative_to(ROOT / "data"), shallow=False)
         assert all(path.resolve().is_relative_to(prefix) and path.exists() for path in prefix.rglob("*"))
         assert not (programs / "recon-all").exists() and (programs / "cudadetect").exists()
@@ -99,5 +100,8 @@ def test_pip_from_a_git_url(check, dicom, tmp_path):
     (package,) = tmp_path.glob("venv/lib/*/site-packages/gyrus")
     check(tmp_path / "venv/bin", package)
     script = f"import gyrus; print(gyrus.conform('{dicom}').shape)"
-    assert call(tmp_path / "venv/bin/python", "-c", script, cwd=tmp_path, env={"PATH": tmp_path / "bare"}) == "(256, 256, 256)\n"
+    assert (
+        call(tmp_path / "venv/bin/python", "-c", script, cwd=tmp_path, env={"PATH": tmp_path / "bare"})
+        == "(256, 256, 256)\n"
+    )
     assert (package / "py.typed").exists() and (package / "_core.pyi").exists()
