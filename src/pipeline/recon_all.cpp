@@ -139,7 +139,7 @@ void run(const Arguments& arguments, const Context& given_context) {
   }
   edits.after_run();
   if (std::ranges::count(steps, "aparc2aseg", &Step::flag) > 0) date_aseg_last(folder);
-  if (const bool worked = log.write_times();
+  if (const bool worked = log.write_times() || !journal.changed().empty();
       with_report && (worked || !context.files.exists(folder + "/" + report_name)))
     leave_report(context, folder);
   if (const auto flags = outdated_stages(table, steps, journal.changed(), context.files); !flags.empty())

@@ -92,6 +92,7 @@ std::string RunLog::stage_started(const Step& step, const std::string& line) {
 
 void RunLog::stage_ended(const Step& step, const std::string& line, const std::string& output, double started) {
   log_.append(format("{}{}took {:.3f} s\n", entry_of(step, line), output, seconds() - started));
+  worked_ = worked_ || step.part != Stage::closing;
   times_ +=
       format("{}\t{}\t{}\t{:.3f}\t{:.3f}\n", step.title, step.hemisphere, step.words[0], started, seconds() - started);
 }
@@ -101,7 +102,7 @@ std::string RunLog::closing_line(const std::string& outcome) const {
 }
 
 bool RunLog::write_times() const {
-  if (times_.empty()) return false;
+  if (!worked_) return false;
   write_now(replaced("stage-times" + settings_.suffix + ".tsv"),
             "stage\themisphere\tcommand\tstart_seconds\tseconds\n" + times_);
   return true;

@@ -36,7 +36,7 @@ class RunLog {
   std::string stage_started(const Step& step, const std::string& line);
   void stage_ended(const Step& step, const std::string& line, const std::string& output, double started);
   void note(const std::string& text) const { log_.append(text + "\n"); }
-  /// False if no stage has run, which leaves the times of the last run that did work.
+  /// False if no stage has run but the closing ones, which leaves the times of the last run that did work.
   bool write_times() const;
   /// These return the closing line.
   std::string succeeded();
@@ -53,6 +53,7 @@ class RunLog {
   std::string start_date_;
   AppendOnlyFile log_, status_, commands_;
   std::string times_;
+  bool worked_ = false;
 };
 
 /// Whether scripts/ shows that FreeSurfer's recon-all ran here last.
