@@ -75,9 +75,10 @@ void list_sessions(const Context& context, const std::vector<Session>& sessions)
 
 void run_participants(const Arguments& arguments, const Context& context, const std::vector<Session>& sessions,
                       const std::string& folder) {
-  if (arguments.has("-use-cuda") && (arguments.has("--cpu") || list_cuda_devices().empty()))
+  Resources resources = machine_resources(!arguments.has("--cpu"));
+  if (arguments.has("-use-cuda") && resources.gpus.empty())
     throw Error("-use-cuda needs a usable GPU, and no --cpu; leave it out to allow the CPU");
-  Resources resources{.use_gpus = !arguments.has("--cpu")};
+  if (resources.gpus.empty() && !arguments.has("--cpu")) context.print("No usable GPU was found, so the CPU is used.");
   for (const char* name : {"--threads", "--n_cpus"}) {
     if (arguments.has(name)) resources.cores = arguments.integer_in(name, 0, 1, 4096);
   }

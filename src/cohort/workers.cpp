@@ -1,8 +1,5 @@
 #include "cohort/workers.h"
 
-#include <sched.h>
-#include <unistd.h>
-
 #include <future>
 #include <mutex>
 
@@ -12,58 +9,6 @@
 
 namespace gyrus {
 namespace {
-
-/// What one reconstruction of a 1 mm head takes, with a margin.
-constexpr double host_mb_per_job = 3500;
-constexpr size_t gpu_bytes_per_job = size_t{3} << 30U;
-/// One job leaves the GPU idle while it works on the host.
-constexpr int most_jobs_per_gpu = 4;
-constexpr int cores_per_gpu_job = 2;
-constexpr int cores_per_cpu_job = 2;
-
-/// A place for one job at a time.
-struct Slot {
-  std::vector<std::string> flags, environment;
-};
-
-int usable_cores() {
-  cpu_set_t cores;
-  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
-}
-
-/// Each GPU's name in CUDA_VISIBLE_DEVICES, once for each job that it has room for, taking the GPUs in turn.
-std::vector<std::string> places_on(const std::vector<CudaDeviceInfo>& gpus, std::optional<int> jobs) {
-  const char* visible = std::getenv("CUDA_VISIBLE_DEVICES");
-  const std::vector<std::string> names = split(visible != nullptr ? visible : "", ", ");
-  std::vector<std::string> places;
-  for (int round = 0; round < jobs.value_or(most_jobs_per_gpu); ++round) {
-    for (size_t gpu = 0; gpu < gpus.size(); ++gpu) {
-      if (round == 0 || jobs || gpus[gpu].memory_bytes >= (round + 1) * gpu_bytes_per_job)
-        places.push_back(gpu < names.size() ? names[gpu] : std::to_string(gpu));
-    }
-  }
-  return places;
-}
-
-std::vector<Slot> plan_slots(const Context& context, const Resources& resources, int session_count) {
-  const auto gpus = resources.use_gpus ? list_cuda_devices() : std::vector<CudaDeviceInfo>{};
-  const std::vector<std::string> places = places_on(gpus, resources.jobs);
-  const int cores = resources.cores.value_or(usable_cores());
-  const double memory_mb = resources.memory_mb.value_or(1e-6 * sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
-  const int by_cores =
-      gpus.empty() ? cores / cores_per_cpu_job : std::clamp<int>(cores / cores_per_gpu_job, gpus.size(), places.size());
-  const int fitting = std::min(by_cores, static_cast<int>(memory_mb / host_mb_per_job));
-  const int jobs = std::clamp(resources.jobs.value_or(fitting), 1, session_count);
-  std::vector<Slot> slots;
-  for (int job = 0; job < jobs; ++job) {
-    slots.push_back(gpus.empty() ? Slot{{"-threads", std::to_string(std::max(cores / jobs, 1))}, {}}
-                                 : Slot{{"-use-cuda"}, {"CUDA_VISIBLE_DEVICES=" + places[job]}});
-  }
-  if (gpus.empty() && resources.use_gpus) context.print("No usable GPU was found, so the CPU is used.");
-  context.print("Sessions: {}, {} at a time on {}.", session_count, jobs,
-                gpus.empty() ? format("{} cores", cores) : format("{} x {}", gpus.size(), gpus[0].name));
-  return slots;
-}
 
 /// Returns the failed checks. The rest of the output is in the subject's log.
 std::vector<std::string> reconstruct(const Session& session, const std::string& subjects_folder,
@@ -111,9 +56,12 @@ std::vector<std::string> reconstruct_sessions(const Context& context, const std:
       }
     }
   };
+  const std::vector<Slot> slots = plan_slots(resources, static_cast<int>(sessions.size()));
+  const auto& gpus = resources.gpus;
+  context.print("Sessions: {}, {} at a time on {}.", sessions.size(), slots.size(),
+                gpus.empty() ? format("{} cores", resources.cores) : format("{} x {}", gpus.size(), gpus[0].name));
   std::vector<std::future<void>> workers;
-  for (const Slot& slot : plan_slots(context, resources, static_cast<int>(sessions.size())))
-    workers.push_back(std::async(std::launch::async, work, slot));
+  for (const Slot& slot : slots) workers.push_back(std::async(std::launch::async, work, slot));
   for (auto& worker : workers) worker.get();
   std::ranges::sort(failed);
   return failed;

@@ -3,15 +3,9 @@
 
 #include "cli/command.h"
 #include "cohort/sessions.h"
+#include "cohort/slots.h"
 
 namespace gyrus {
-
-struct Resources {
-  bool use_gpus = true;
-  /// Without them, what the machine has.
-  std::optional<int> cores, jobs;
-  std::optional<double> memory_mb;
-};
 
 /// Returns the subjects that failed. `flags` are recon-all's.
 std::vector<std::string> reconstruct_sessions(const Context& context, const std::vector<Session>& sessions,
