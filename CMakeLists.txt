@@ -79,7 +79,7 @@ file(CREATE_LINK ../bin ${PROJECT_BINARY_DIR}/libexec/gyrus SYMBOLIC)
 add_subdirectory(ports)
 include(cmake/package_config.cmake)
 include(cmake/freesurfer_home.cmake)
-#include(cmake/library.cmake)
+include(cmake/library.cmake)
 include(cmake/install.cmake)
 
 if(GYRUS_TESTS)

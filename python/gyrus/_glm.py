@@ -35,7 +35,9 @@ def glm(data: ArrayLike | SpatialImage, design: ArrayLike, contrast: ArrayLike, 
     rows = np.ascontiguousarray(design, dtype=np.float64)
     weights = np.atleast_2d(np.ascontiguousarray(contrast, dtype=np.float64))
     if rows.ndim != 2 or len(rows) != len(values):
-        raise ValueError(f"the design needs a row for each of the {len(values)} subjects, but has the shape {rows.shape}")
+        raise ValueError(
+            f"the design needs a row for each of the {len(values)} subjects, but has the shape {rows.shape}"
+        )
     if weights.shape[1:] != rows.shape[1:]:
         raise ValueError(f"the contrast needs rows of {rows.shape[1]} weights, but has the shape {weights.shape}")
     dof, beta, gamma, *maps = runner(device).glm(values, len(values), rows, weights)

@@ -68,7 +68,9 @@ def register(moving: Image, fixed: Image, *, affine: bool = False, device: Devic
     with scratch_folder() as scratch:
         images = ["--mov", file_of(moving, scratch / "moving"), "--dst", file_of(fixed, scratch / "fixed")]
         freedom = ["--affine"] if affine else []
-        run("mri_robust_register", "--satit", "--iscale", *freedom, *images, "--lta", scratch / "fit.lta", device=device)
+        run(
+            "mri_robust_register", "--satit", "--iscale", *freedom, *images, "--lta", scratch / "fit.lta", device=device
+        )
         lines = (scratch / "fit.lta").read_text().splitlines()
     return np.loadtxt(lines[lines.index("1 4 4") + 1 :][:4])
 
@@ -87,7 +89,9 @@ def resample(
         raise ValueError(f"the matrix must be 4 x 4, not {rows.shape}")
     with scratch_folder() as scratch:
         numbers = "\n".join(" ".join(map(str, row)) for row in rows[:3])
-        (scratch / "move.xfm").write_text(f"MNI Transform File\nTransform_Type = Linear;\nLinear_Transform =\n{numbers};\n")
+        (scratch / "move.xfm").write_text(
+            f"MNI Transform File\nTransform_Type = Linear;\nLinear_Transform =\n{numbers};\n"
+        )
         flags = ["-rt", interpolation, "-at", scratch / "move.xfm", "-rl", file_of(like, scratch / "like")]
         run("mri_convert", *flags, file_of(image, scratch / "in"), scratch / "out.nii", device=device)
         return _load(scratch / "out.nii")

@@ -1,7 +1,6 @@
 """Small BIDS data sets for the tests."""
 
 import nibabel as nib
-import numpy as np
 from conftest import HEAD
 
 # recon-all's flags for importing, averaging and conforming alone.

@@ -173,7 +173,10 @@ def test_repeated_sessions_get_a_descriptor_each(finished, tmp_path):
     (tmp_path / "in/participants.tsv").write_text(PARTICIPANTS)
     assert bids(tmp_path, "group", "--covariates", "age").returncode == 0
     inputs = {path.name: re.findall(r"Input (\S+)", path.read_text()) for path in tmp_path.glob("out/group/*.fsgd")}
-    assert inputs == {"participants_ses-a.fsgd": ["sub-1_ses-a", "sub-2_ses-a"], "participants_ses-b.fsgd": ["sub-1_ses-b"]}
+    assert inputs == {
+        "participants_ses-a.fsgd": ["sub-1_ses-a", "sub-2_ses-a"],
+        "participants_ses-b.fsgd": ["sub-1_ses-b"],
+    }
     assert {row["session_id"] for row in rows(tmp_path / "out/group/volumes.tsv")} == {"ses-a", "ses-b"}
 
 
@@ -181,14 +184,18 @@ def test_the_tables_are_tidy(cohort, finished):
     assert bids(cohort, "group").returncode == 0
     volumes = {(row["participant_id"], row["structure"]): row for row in rows(cohort / "out/group/volumes.tsv")}
     original = volumes_of(finished)
-    assert float(volumes["sub-2", "Right-Putamen"]["volume_mm3"]) == pytest.approx(1.02 * original["Right-Putamen"], abs=0.1)
+    assert float(volumes["sub-2", "Right-Putamen"]["volume_mm3"]) == pytest.approx(
+        1.02 * original["Right-Putamen"], abs=0.1
+    )
     assert ("sub-6", "eTIV") in volumes
     regions = [row for row in rows(cohort / "out/group/thickness.tsv") if row["participant_id"] == "sub-1"]
     assert len(regions) == 2 * 35
     expected = np.loadtxt(finished / "stats/rh.aparc.stats", usecols=4)
     np.testing.assert_allclose([float(row["thickness_mm"]) for row in regions[35:69]], expected)
     checks = json.loads((finished / "stats/qc.json").read_text())["checks"]
-    figures = [float(row["value"]) for row in rows(cohort / "out/group/quality.tsv") if row["participant_id"] == "sub-5"]
+    figures = [
+        float(row["value"]) for row in rows(cohort / "out/group/quality.tsv") if row["participant_id"] == "sub-5"
+    ]
     np.testing.assert_allclose(figures, [check["value"] for check in checks])
 
 

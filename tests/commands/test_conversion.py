@@ -32,13 +32,17 @@ def test_a_surface_goes_to_gifti_and_back(run, tmp_path, finished):
     described = facts(run("mris_info", "pial.surf.gii").stdout, ":")
     assert int(described["num vertices"]) == len(points)
     assert float(described["surface area"]) == pytest.approx(float(seen["Surface Area"]), rel=1e-4)
-    assert float(described["surface area"]) == pytest.approx(freesurfer.read_morph_data(finished / "surf/rh.area.pial").sum(), rel=1e-4)
+    assert float(described["surface area"]) == pytest.approx(
+        freesurfer.read_morph_data(finished / "surf/rh.area.pial").sum(), rel=1e-4
+    )
     run("mris_convert", "pial.surf.gii", "back")
     back = freesurfer.read_geometry(tmp_path / "back", read_metadata=True)
     np.testing.assert_equal(back, (points, faces, {**info, "filename": ""}))
 
     run("mris_convert", "--to-scanner", finished / "surf/rh.pial", "scanner.gii")
-    np.testing.assert_allclose(nib.load(tmp_path / "scanner.gii").agg_data("pointset"), points + info["cras"], atol=1e-4)
+    np.testing.assert_allclose(
+        nib.load(tmp_path / "scanner.gii").agg_data("pointset"), points + info["cras"], atol=1e-4
+    )
     run("mris_convert", "--to-tkr", "scanner.gii", "back")
     np.testing.assert_allclose(freesurfer.read_geometry(tmp_path / "back")[0], points, atol=1e-4)
 
@@ -63,10 +67,14 @@ def test_maps_and_regions_pass_through_workbench(run, tmp_path, finished):
 @pytest.mark.parametrize(("encoding", "order"), [("ASCII", "C"), ("B64BIN", "F"), ("B64GZ", "C")])
 def test_every_encoding_is_read(run, tmp_path, encoding, order):
     arrays = [(TETRAHEDRON, "pointset"), (FACES, "triangle")]
-    image = gifti.GiftiImage(darrays=[gifti.GiftiDataArray(*array, encoding=encoding, ordering=order) for array in arrays])
+    image = gifti.GiftiImage(
+        darrays=[gifti.GiftiDataArray(*array, encoding=encoding, ordering=order) for array in arrays]
+    )
     image.to_filename(tmp_path / "in.gii")
     run("mris_convert", "in.gii", "out")
-    for ours, theirs in zip(freesurfer.read_geometry(tmp_path / "out"), nib.load(tmp_path / "in.gii").agg_data(), strict=True):
+    for ours, theirs in zip(
+        freesurfer.read_geometry(tmp_path / "out"), nib.load(tmp_path / "in.gii").agg_data(), strict=True
+    ):
         np.testing.assert_array_equal(ours, theirs)
 
 
@@ -91,7 +99,9 @@ def test_series_labels_of_one_colour_and_other_formats(run, tmp_path):
     assert (list(again.agg_data()), again.labeltable.get_labels_as_dict()) == ([0, 1, 1, 0], {0: "a & b", 1: "c"})
 
     run("mris_convert", "-s", 2, "lh.shape", "big.stl")
-    triangles = np.fromfile(tmp_path / "big.stl", [("normal", "<f4", 3), ("corners", "<f4", (3, 3)), ("", "u2")], offset=84)
+    triangles = np.fromfile(
+        tmp_path / "big.stl", [("normal", "<f4", 3), ("corners", "<f4", (3, 3)), ("", "u2")], offset=84
+    )
     np.testing.assert_array_equal(triangles["corners"], 2 * TETRAHEDRON[FACES])
     run("mris_convert", "--combinesurfs", "lh.shape", "lh.shape", "two.asc")
     np.testing.assert_array_equal(np.loadtxt(tmp_path / "lh.two.asc", skiprows=10)[:, :3], np.r_[FACES, FACES + 4])

@@ -95,6 +95,9 @@ def test_pip_from_a_git_url(check, dicom, tmp_path):
     call(sys.executable, "-m", "venv", tmp_path / "venv")
     settings = {"TMPDIR": tmp_path, "CCACHE_BASEDIR": tmp_path, "SKBUILD_BUILD_DIR": "build"}
     settings["CMAKE_ARGS"] = "-DCMAKE_CXX_COMPILER_LAUNCHER=ccache -DGYRUS_CUDA=OFF"
+    cache = dict(re.findall(r"^(\w+):\w+=(.*)", (BUILD / "CMakeCache.txt").read_text(), re.MULTILINE))
+    settings |= {"CXX": cache["CMAKE_CXX_COMPILER"], "CMAKE_GENERATOR": cache["CMAKE_GENERATOR"]}
+    settings["CMAKE_BUILD_PARALLEL_LEVEL"] = str(len(os.sched_getaffinity(0)))
     commit = call("git", "rev-parse", "HEAD", cwd=ROOT).strip()
     call(tmp_path / "venv/bin/pip", "install", f"git+{ROOT.as_uri()}@{commit}", env={**os.environ, **settings})
     (package,) = tmp_path.glob("venv/lib/*/site-packages/gyrus")

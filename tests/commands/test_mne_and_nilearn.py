@@ -36,7 +36,9 @@ def test_the_dense_scalp(colin):
 
 def test_regions_morph_onto_those_of_fsaverage(colin):
     (colin.parent / "fsaverage").symlink_to(HOME / "subjects/fsaverage")
-    ours, theirs = ({label.name: label for label in mne.read_labels_from_annot(name)} for name in ("colin", "fsaverage"))
+    ours, theirs = (
+        {label.name: label for label in mne.read_labels_from_annot(name)} for name in ("colin", "fsaverage")
+    )
     assert len([name for name in ours if not name.startswith(("unknown", "corpus"))]) == 68
     sources = mne.setup_source_space("colin", spacing="ico4", add_dist=False)
     vertices = [side["vertno"] for side in sources]

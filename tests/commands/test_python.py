@@ -152,7 +152,11 @@ def test_ctrl_c_from_another_thread_stops_a_run_which_can_go_on(tmp_path, device
 
 
 def test_the_types_catch_mistakes(tmp_path):
-    (tmp_path / "use.py").write_text('import gyrus\ngyrus.glm([[1]], [[1]], [1]).dof + 1\ngyrus.conform("a", device="gpu")\n')
+    (tmp_path / "use.py").write_text(
+        'import gyrus\ngyrus.glm([[1]], [[1]], [1]).dof + 1\ngyrus.conform("a", device="gpu")\n'
+    )
     command = [sys.executable, "-m", "mypy", "--follow-imports=silent", "--no-error-summary", "use.py"]
-    done = subprocess.run(command, cwd=tmp_path, env={**os.environ, "MYPYPATH": ROOT / "python"}, capture_output=True, text=True)
+    done = subprocess.run(
+        command, cwd=tmp_path, env={**os.environ, "MYPYPATH": ROOT / "python"}, capture_output=True, text=True
+    )
     assert [line.split(":")[1] for line in done.stdout.splitlines()] == ["3"], done.stdout

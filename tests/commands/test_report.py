@@ -39,7 +39,9 @@ def test_a_run_leaves_a_whole_page(browser, finished):
     assert browser.execute_script("return [...document.images].map(image => image.naturalWidth)") == [640] * 8
     assert browser.get_log("browser") == []
     table = volumes_of(finished)
-    assert cells(browser, "Hippocampus")[1:] == [f"{table[f'{side}-Hippocampus'] / 1000:.2f}" for side in ("Left", "Right")]
+    assert cells(browser, "Hippocampus")[1:] == [
+        f"{table[f'{side}-Hippocampus'] / 1000:.2f}" for side in ("Left", "Right")
+    ]
     assert float(cells(browser, "Sphere")[1]) > 0
     assert "gyrus 0." in browser.find_element("id", "methods").text
 
@@ -70,7 +72,10 @@ def test_left_is_shown_where_the_page_says(run, browser, colin):
     view = browser.find_elements("css selector", "svg[aria-label^=Coronal]")[3]
     thalamus = (picture(view.find_element("class name", "labels")) == (0, 118, 14)).all(axis=2)
     assert view.text.split()[0] == "R" and np.nonzero(thalamus)[1].mean() > thalamus.shape[1] / 2 + 5
-    left, right = (picture(browser.find_element("css selector", f"[alt='{side}, lateral']"))[220, 320] for side in ("Left", "Right"))
+    left, right = (
+        picture(browser.find_element("css selector", f"[alt='{side}, lateral']"))[220, 320]
+        for side in ("Left", "Right")
+    )
     assert left[1] > 3 * left[2] and right[2] > 3 * right[1]
 
 

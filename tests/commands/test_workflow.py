@@ -23,7 +23,9 @@ def start(finished, tmp_path):
     shutil.copytree(finished, tmp_path / "out/sub-a")
     add_scan(tmp_path / "in", ODD)
     environment = {**os.environ, "PATH": f"{BIN}:{os.environ['PATH']}:/usr/sbin"}
-    return lambda *words: subprocess.run(words, cwd=tmp_path, env=environment, capture_output=True, text=True, timeout=300)
+    return lambda *words: subprocess.run(
+        words, cwd=tmp_path, env=environment, capture_output=True, text=True, timeout=300
+    )
 
 
 def test_on_one_machine_with_a_bad_scan(start, tmp_path):
@@ -44,7 +46,15 @@ def test_on_one_machine_with_a_bad_scan(start, tmp_path):
 @pytest.mark.skipif(os.geteuid() != 0, reason="Slurm's daemons need root")
 def test_on_slurm_each_job_gets_a_gpu(start, tmp_path):
     cluster = ["unshare", "--net", "--mount", Path(__file__).with_name("slurm_cluster.sh")]
-    impatient = ["--slurm-init-seconds-before-status-checks", "3", "--seconds-between-status-checks", "2", "--slurm-no-account", "--slurm-status-command", "squeue"]
+    impatient = [
+        "--slurm-init-seconds-before-status-checks",
+        "3",
+        "--seconds-between-status-checks",
+        "2",
+        "--slurm-no-account",
+        "--slurm-status-command",
+        "squeue",
+    ]
     done = start(*cluster, *SNAKEMAKE, "--workflow-profile", ROOT / "workflow/slurm", *impatient, *SETTINGS)
     assert done.returncode == 0, done.stderr
     jobs = (tmp_path / "shown_jobs.txt").read_text().splitlines()
