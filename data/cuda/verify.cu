@@ -155,7 +155,7 @@ void check_against_the_cpu() {
   const double difference = checked_difference(product.take_result(), product.on_the_cpu());
   cudaDeviceProp card;
   GYRUS_CUDA_CHECK(cudaGetDeviceProperties(&card, 0));
-  std::printf("within %.0e on the %s\n", difference, card.name);
+  std::printf("largest difference %.1g, on the %s\n", difference, card.name);
 }
 
 void measure_bandwidth() {
@@ -183,7 +183,7 @@ void check_against_cublas() {
   const cublasStatus_t status = cublasCreate(&cublas);
   if (status != CUBLAS_STATUS_SUCCESS) throw std::runtime_error("cublasCreate failed with " + std::to_string(status));
   const double seconds = seconds_for([&] { product.launch(cublas); });
-  std::printf("within %.0e; cuBLAS reaches %.2f TFLOP/s\n", checked_difference(ours, product.take_result()),
+  std::printf("largest difference %.1g; cuBLAS reaches %.2f TFLOP/s\n", checked_difference(ours, product.take_result()),
               product.teraflop() / seconds);
   cublasDestroy(cublas);
 }

@@ -1,6 +1,7 @@
 #include "tomo/tracker.h"
 
 #include "base/error.h"
+#include "compute/launch.h"
 #include "compute/launch_ranges.h"
 #include "compute/primitives.h"
 #include "tomo/tracking_lanes.h"
@@ -118,6 +119,7 @@ Tracker::Tracker(Device& device, const gyrus_tomo_machine& machine, int bins)
   require_between("bins", bins, 1, std::min(most_bins, most_table_values / profiles_));
   turns_ = {device, turn_table(machine, 0, (profiles_ - 1) * turns_per_profile_)};
   self_field_ = {device, self_field_rows(machine, 0, profiles_ - 1)};
+  counts_ = filled<i32>(device, (profiles_ - 1) * bins_);
 }
 
 void Tracker::set_particles(int count, const float* x, const float* y, int profile) {
@@ -140,28 +142,28 @@ void Tracker::set_self_field(int row, const float* volts) {
   self_field_.upload(std::span(volts, row_length_ - 1), row * row_length_);
 }
 
-std::vector<i32> Tracker::histogram() const {
-  auto counts = filled<i32>(device_, bins_);
-  launch(device_, x_.size(), CountParticles{x_, counts});
-  return counts.download();
+std::vector<i32> Tracker::take_counts(int values) {
+  std::vector<i32> counts(values);
+  launch(device_, values, HandOverCounts{counts_.view().part(0, values), counts.data()});
+  return counts;
+}
+
+std::vector<i32> Tracker::histogram() {
+  launch(device_, x_.size(), CountParticles{x_, counts_.view().part(0, bins_)});
+  return take_counts(bins_);
 }
 
 std::vector<i32> Tracker::track(bool forward, int profiles, bool wants_histograms) {
   require_between("the number of profiles to move", profiles, 0, forward ? profiles_ - 1 - profile_ : profile_);
   if (profiles == 0) return {};
   const int values = wants_histograms ? profiles * bins_ : 0;
-  if (counts_used_ + values > counts_.size()) {
-    counts_ = filled<i32>(device_, (profiles_ - 1) * bins_);
-    counts_used_ = 0;
-  }
-  const int first = std::exchange(counts_used_, counts_used_ + values);
   const View<float> unwanted;
   launch_tracking(device_, forward, x_.size(), constants_, turns_.view().data() + profile_ * turns_per_profile_,
                   self_field_.view().data() + (forward ? profile_ : profile_ - 1) * row_length_, profiles,
                   turns_per_profile_, x_.view(), y_.view(), unwanted, unwanted, unwanted,
-                  counts_.view().part(first, values), bins_);
+                  counts_.view().part(0, values), bins_);
   profile_ += forward ? profiles : -profiles;
-  return counts_.download(first, values);
+  return take_counts(values);
 }
 
 }  // namespace gyrus::tomo

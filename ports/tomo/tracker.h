@@ -31,11 +31,13 @@ class Tracker {
   /// `volts` holds a whole row.
   void set_self_field(int row, const float* volts);
 
-  std::vector<i32> histogram() const;
+  std::vector<i32> histogram();
   /// Returns the histograms of the profiles reached, one after another, if they are wanted.
   std::vector<i32> track(bool forward, int profiles, bool wants_histograms = true);
 
  private:
+  std::vector<i32> take_counts(int values);
+
   Device& device_;
   int profiles_, turns_per_profile_, bins_;
   Constants constants_;
@@ -43,9 +45,8 @@ class Tracker {
   Buffer<Turn> turns_;
   Buffer<float> self_field_, x_, y_;
   int profile_ = 0;
-  /// Zeros for many histograms, so that a call that moves by one profile needs only one launch.
+  /// Zeros between calls, with room for the histograms of all profiles.
   Buffer<i32> counts_;
-  int counts_used_ = 0;
 };
 
 }  // namespace gyrus::tomo

@@ -2,6 +2,8 @@
 // its own in shared memory. Included by tracking_kernels.h.
 #pragma once
 
+#include "gyrus/cuda_helpers.h"
+
 namespace gyrus::tomo {
 
 template <bool Forward, int Threads, int PerThread>
@@ -49,12 +51,30 @@ __global__ void __launch_bounds__(Threads) track_blocks(const __grid_constant__ 
   }
 }
 
-template <bool Forward, int Threads = 256, int PerThread = 4>
+template <bool Forward, int Threads = 512, int PerThread = 4>
 void launch_blocks(const void* erased, Int3 extent, double* /*totals*/) {
   const auto& kernel = *static_cast<const TrackLegs<Forward>*>(erased);
   const int blocks = (extent.x + Threads * PerThread - 1) / (Threads * PerThread);
   track_blocks<Forward, Threads, PerThread>
       <<<blocks, Threads, kernel.bins * sizeof(i32), cudaStreamPerThread>>>(kernel);
+}
+
+/// The GPU writes straight into pinned memory. An ordinary download would take longer than a profile's turns.
+inline void launch_hand_over(const void* erased, Int3 /*extent*/, double* /*totals*/) {
+  constexpr int capacity = 1 << 15;
+  thread_local const auto pinned = [] {
+    i32* memory = nullptr;
+    GYRUS_CUDA_CHECK(cudaMallocHost(&memory, capacity * sizeof(i32)));
+    return std::unique_ptr<i32, cudaError_t (*)(void*)>(memory, cudaFreeHost);
+  }();
+  const auto& whole = *static_cast<const HandOverCounts*>(erased);
+  for (int first = 0; first < whole.counts.size(); first += capacity) {
+    const int count = std::min(whole.counts.size() - first, int{capacity});
+    const HandOverCounts part{whole.counts.part(first, count), pinned.get()};
+    cuda::launch_each<HandOverCounts>(&part, {count, 1, 1}, nullptr);
+    GYRUS_CUDA_CHECK(cudaStreamSynchronize(cudaStreamPerThread));
+    std::copy_n(pinned.get(), count, whole.on_host + first);
+  }
 }
 
 }  // namespace gyrus::tomo

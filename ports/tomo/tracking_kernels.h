@@ -162,6 +162,16 @@ struct CountParticles {
 };
 GYRUS_KERNEL(CountParticles);
 
+/// Moves histograms into the host's memory, and leaves zeros for the next ones. It waits for the device.
+struct HandOverCounts {
+  View<i32> counts;
+  i32* on_host;
+  GYRUS_HD void operator()(int bin) const {
+    on_host[bin] = counts[bin];
+    counts[bin] = 0;
+  }
+};
+
 }  // namespace gyrus::tomo
 
 #ifdef __CUDACC__
@@ -172,5 +182,6 @@ namespace gyrus::tomo {
 
 GYRUS_TUNED_KERNEL(&launch_blocks<true>, TrackLegs<true>);
 GYRUS_TUNED_KERNEL(&launch_blocks<false>, TrackLegs<false>);
+GYRUS_TUNED_KERNEL(&launch_hand_over, HandOverCounts);
 
 }  // namespace gyrus::tomo

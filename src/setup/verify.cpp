@@ -105,6 +105,7 @@ void run(const Arguments& arguments, const Context& context) {
 
   Outcomes outcomes(context);
   try_product(machine, builder, outcomes);
+  const bool has_gaps = outcomes.count(Outcome::failed) + outcomes.count(Outcome::not_tried) > 0;
   if (samples) context.print("\nThe samples are in {}, where each gets a verify.log\n", samples->folder);
   if (samples && builder) {
     try_samples(*samples, *builder, arguments.integer_in("--threads", allowed_threads(), 1, 4096), why_no_gpu(machine),
@@ -115,7 +116,7 @@ void run(const Arguments& arguments, const Context& context) {
   const int failed = outcomes.count(Outcome::failed);
   const int not_tried = outcomes.count(Outcome::not_tried);
   context.print("\n{} passed, {} failed, {} not tried.{}", outcomes.count(Outcome::passed), failed, not_tried,
-                failed + not_tried > 0 ? " gyrus doctor tells what this machine lacks." : "");
+                has_gaps ? " gyrus doctor tells what this machine lacks." : "");
   if (failed + not_tried > 0) throw ExitStatus{failed > 0 ? 2 : 3};
 }
 
