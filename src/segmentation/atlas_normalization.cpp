@@ -40,6 +40,16 @@ WhiteCandidates find_candidates(const Image<float>& scan, Int3 origin, const Atl
   return found;
 }
 
+/// The hindbrain's white matter can lie a fifth from the atlas's level, and a narrowing tolerance would drop it
+/// halfway.
+std::vector<float> tolerances_in_pass(const Atlas& atlas, int pass) {
+  const float cerebral = std::max(0.2F / static_cast<float>(pass + 1), 0.07F);
+  std::vector<float> tolerances;
+  for (const auto [label, level] : atlas.structures)
+    tolerances.push_back(aseg::sideless(label) == aseg::left_white ? cerebral : 0.3F);
+  return tolerances;
+}
+
 Image<float> looked_up(const Image<u8>& structures, View<const float> table, const Geometry& grid) {
   Image<float> values(structures.device(), structures.geometry);
   launch(structures.device(), values.count(), LookUpByStructure{structures, table, values});
@@ -77,10 +87,10 @@ AtlasNormalization normalize_to_atlas(const Image<float>& whole_scan, const Atla
   Image<u8> picked(device, scan.geometry);
   AtlasNormalization result{{device, whole_scan.geometry}, {}, {}};
   for (int pass = 0; pass < settings.passes; ++pass) {
-    const float tolerance = std::max(0.2F / static_cast<float>(pass + 1), 0.07F);
+    const Buffer<float> tolerances(device, tolerances_in_pass(atlas, pass));
     launch(device, field.size(),
-           GatherControlPoints{found.structures, found.log_gains, found.roughness, field, block, most_roughness,
-                               tolerance, picked, totals});
+           GatherControlPoints{found.structures, found.log_gains, found.roughness, field, tolerances, block,
+                               most_roughness, picked, totals});
     const Image<Vec3> smoothed = gaussian_blur(totals, settings.sigma_mm * (3 + 2 * (settings.passes - 1 - pass)));
     launch(device, field.count(), UpdateGainField{smoothed, 0.002F * static_cast<float>(block * block * block), field});
     if (settings.keep_control_points) {

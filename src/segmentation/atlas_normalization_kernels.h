@@ -61,8 +61,10 @@ struct GatherControlPoints {
   static constexpr float manual_weight = 100;
   Grid<const u8> structures;
   Grid<const float> log_gains, roughness, field;
+  /// The largest miss, for each structure.
+  View<const float> tolerances;
   int block;
-  float most_roughness, tolerance;
+  float most_roughness;
   Grid<u8> picked;
   Grid<Vec3> totals;
 
@@ -75,8 +77,8 @@ struct GatherControlPoints {
         for (p.x = low.x; p.x < high.x; ++p.x) {
           const float miss = log_gains(p) - field(x, y, z);
           const bool manual = roughness(p) < 0;
-          const bool fits =
-              structures(p) != 0 && (manual || (roughness(p) <= most_roughness && std::abs(miss) < tolerance));
+          const bool fits = structures(p) != 0 &&
+                            (manual || (roughness(p) <= most_roughness && std::abs(miss) < tolerances[structures(p)]));
           picked(p) = fits ? structures(p) : 0;
           if (fits) total += Vec3{1, miss, 0} * (manual ? manual_weight : 1);
         }

@@ -6,6 +6,7 @@
 #include "mesh/crossing.h"
 #include "surface/border_kernels.h"
 #include "surface/place_kernels.h"
+#include "volume/filter.h"
 #include "volume/morphology.h"
 #include "volume/resample.h"
 
@@ -116,6 +117,8 @@ bool place_white(const Mesh& mesh, Buffer<Vec3>& points, const Buffer<u8>& movab
   launch(device, image.count(), PrepareWhiteImage{white, levels, image});
 
   const float density = mesh_density(scan);
+  // Where the steepest fall lies depends on the blur, so finer voxels get that of interpolating 1 mm ones.
+  if (density > 1.01F) image = gaussian_blur(image, std::sqrt((1 - 1 / density) / 4));
   MovingSurface surface(mesh, points, movable, {}, density);
   Buffer<Vec3> borders(device, points.size());
   const int rounds = start == WhiteStart::rough ? 6 : 2;

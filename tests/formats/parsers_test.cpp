@@ -17,9 +17,7 @@ class Parsers : public testing::Test {
     return *files.read(path_of(parser));
   }
 
-  std::string path_of(const Parser& parser, const std::string& prefix = "") const {
-    return format("{}/{}{}", folder.path(), prefix, parser.name);
-  }
+  std::string path_of(const Parser& parser) const { return folder.path() + "/" + parser.name; }
 
   /// Anything but an Error fails the test.
   bool is_refused(const Parser& parser, const std::string& path) const {
@@ -34,7 +32,7 @@ class Parsers : public testing::Test {
 
   void TearDown() override { files.flush(); }
 
-  TemporaryFolder folder;
+  TemporaryFolder folder, copies;
   Files files;
 };
 
@@ -45,11 +43,14 @@ TEST_F(Parsers, WhatWasWrittenIsReadWhole) {
       // From the disk, so that packing is part of it.
       files.flush();
       const Files fresh;
-      parser.copy(fresh, path_of(parser), path_of(parser, "copy-"));
+      const std::string copy = copies.path() + "/" + parser.name;
+      parser.copy(fresh, path_of(parser), copy);
       fresh.flush();
       // A sign on zero is no part of a value.
-      const auto plain = [](const Bytes& bytes) { return replace_all(replace_all(bytes, "-0.0", "0.0"), {"\0\0\0\x80", 4}, {"\0\0\0\0", 4}); };
-      ASSERT_EQ(plain(*fresh.read(path_of(parser, "copy-"))), plain(first)) << parser.name << ", seed " << seed;
+      const auto plain = [](const Bytes& bytes) {
+        return replace_all(replace_all(bytes, "-0.0", "0.0"), {"\0\0\0\x80", 4}, {"\0\0\0\0", 4});
+      };
+      ASSERT_EQ(plain(*fresh.read(copy)), plain(first)) << parser.name << ", seed " << seed;
     }
   }
 }

@@ -1,6 +1,7 @@
 #include "formats/parsers.h"
 #include "io/colour_table_file.h"
 #include "io/gca_file.h"
+#include "io/gifti_file.h"
 #include "io/morph_file.h"
 #include "io/surface_file.h"
 #include "io/transform_file.h"
@@ -44,8 +45,9 @@ ColourTable colours(Random& random) {
 
 Volume volume(Random& random) {
   Volume made{geometry(random), 1 + below(3, random)};
-  made.voxels = std::array<Volume::Voxels, 4>{std::vector<u8>(), std::vector<i16>(), std::vector<i32>(), std::vector<float>()}
-                    .at(below(4, random));
+  made.voxels =
+      std::array<Volume::Voxels, 4>{std::vector<u8>(), std::vector<i16>(), std::vector<i32>(), std::vector<float>()}.at(
+          below(4, random));
   std::visit(
       [&]<class Value>(std::vector<Value>& values) {
         values = several(made.geometry.voxel_count() * made.frames, [&] { return static_cast<Value>(random()); });
@@ -62,8 +64,12 @@ Surface surface(Random& random) {
     const int first = below(count - 2, random);
     return Int3{first, first + 1, first + 2};
   };
-  return {several(count, [&] { return point(random); }), several(1 + below(8, random), face), geometry(random),
-          "filled.mgz", below(2, random) == 0, static_cast<float>(below(2, random))};
+  return {several(count, [&] { return point(random); }),
+          several(1 + below(8, random), face),
+          geometry(random),
+          "filled.mgz",
+          below(2, random) == 0,
+          static_cast<float>(below(2, random))};
 }
 
 Label label(Random& random) {
@@ -73,12 +79,14 @@ Label label(Random& random) {
 
 Annotation annotation(Random& random) {
   const ColourTable table = colours(random);
-  return {several(1 + below(9, random), [&] { return below(static_cast<int>(table.entries.size()) + 1, random) - 1; }), table};
+  return {several(1 + below(9, random), [&] { return below(static_cast<int>(table.entries.size()) + 1, random) - 1; }),
+          table};
 }
 
 Patch patch(Random& random) {
   int vertex = 0;
-  return several(1 + below(6, random), [&] { return PatchPoint{vertex += 1 + below(9, random), below(2, random) == 0, point(random)}; });
+  return several(1 + below(6, random),
+                 [&] { return PatchPoint{vertex += 1 + below(9, random), below(2, random) == 0, point(random)}; });
 }
 
 LinearTransform transform(Random& random) {
@@ -109,16 +117,37 @@ Gca atlas(Random& random) {
 
 Morph morph(Random& random) {
   const auto points = [&] { return several(12, [&] { return point(random); }); };
-  return {geometry(random), geometry(random), "a.mgz", "b.gca", {2, 3, 2}, 2, points(), points(),
-          several(12, [&] { return below(50, random); }), geometry(random).voxel_to_scanner()};
+  return {geometry(random),
+          geometry(random),
+          "a.mgz",
+          "b.gca",
+          {2, 3, 2},
+          2,
+          points(),
+          points(),
+          several(12, [&] { return below(50, random); }),
+          geometry(random).voxel_to_scanner()};
+}
+
+Gifti gifti(Random& random) {
+  if (below(2, random) == 0) return {.surface = surface(random)};
+  if (below(2, random) == 0) return {.annotation = annotation(random)};
+  return {.maps = {several(1 + below(9, random), [&] { return number(random); })}};
+}
+
+Gifti read_gifti(const Files& files, const std::string& path) { return files.decode(path, decode_gifti); }
+
+void write_gifti(const Files& files, const std::string& path, const Gifti& content) {
+  files.write(path, encode_gifti(content, "lh.white"));
 }
 
 template <class Value>
 Parser format_of(std::string name, Value (*make)(Random&), Value (*read)(const Files&, const std::string&),
                  void (*write)(const Files&, const std::string&, const Value&)) {
-  return {std::move(name), [=](const Files& files, const std::string& path, Random& random) { write(files, path, make(random)); },
-          read,
-          [=](const Files& files, const std::string& from, const std::string& to) { write(files, to, read(files, from)); }};
+  return {
+      std::move(name),
+      [=](const Files& files, const std::string& path, Random& random) { write(files, path, make(random)); }, read,
+      [=](const Files& files, const std::string& from, const std::string& to) { write(files, to, read(files, from)); }};
 }
 
 }  // namespace
@@ -138,6 +167,7 @@ std::vector<Parser> written_formats() {
       format_of("lh.cortex.label", label, read_label, write_label),
       format_of("lh.aparc.annot", annotation, read_annotation, write_annotation),
       format_of("lh.patch.3d", patch, read_patch, write_patch),
+      format_of("lh.gii", gifti, read_gifti, write_gifti),
       format_of("colours.txt", colours, read_colour_table, write_colour_table),
       format_of("transform.lta", transform, read_transform, write_transform),
       format_of("transform.xfm", transform, read_transform, write_transform),
