@@ -42,7 +42,7 @@ def copy_bytes_per_second() -> float:
 
 
 def recon_all(scan: str, subject: Path) -> list[str | Path]:
-    return [BIN / "recon-all_cuda", "-i", scan, "-sd", subject.parent, "-s", subject.name, "-all"]
+    return [BIN / "recon-all_cuda", "-i", scan, "-sd", subject.parent, "-s", subject.name, "-all", "-no-parallel"]
 
 
 def seconds_by_kernel(scan: str, folder: Path) -> dict[str, list[float]]:
@@ -76,7 +76,7 @@ def measured_launches(scan: str, folder: Path, kernels: list[str]) -> dict[str, 
         "--log-file",
         str(log),
     ]
-    subprocess.run([*words, *recon_all(scan, folder / "measured")], check=True, capture_output=True)
+    subprocess.run([*words, *recon_all(scan, folder / "measured")], check=True, stdout=subprocess.DEVNULL)
     rows = list(csv.DictReader(line for line in log.read_text().splitlines() if line.startswith('"')))
     return {
         kernel: [

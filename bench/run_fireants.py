@@ -1,4 +1,4 @@
-"""The peer of registration_peers.py --gpu: fireants, with the scales and iterations of its tutorial.
+"""The peer of registration_peers.py --gpu: fireants, from the centres of mass, with its tutorial's iterations.
 
 python bench/run_fireants.py rigid|affine|nonlinear FIXED MOVING OUT [LABELS]
 """
@@ -11,6 +11,7 @@ import torch
 from fireants.io.image import BatchedImages, Image
 from fireants.registration.affine import AffineRegistration
 from fireants.registration.greedy import GreedyRegistration
+from fireants.registration.moments import MomentsRegistration
 from fireants.registration.rigid import RigidRegistration
 
 SCALES, ITERATIONS = [4, 2, 1], [200, 100, 50]
@@ -20,8 +21,11 @@ def main() -> None:
     kind, fixed_path, moving_path, out, *labels = sys.argv[1:]
     fixed, moving = (BatchedImages([Image.load_file(path)]) for path in (fixed_path, moving_path))
     start = time.perf_counter()
+    moments = MomentsRegistration(4, fixed, moving)
+    moments.optimize()
     method = RigidRegistration if kind == "rigid" else AffineRegistration
-    linear = method(SCALES, ITERATIONS, fixed, moving, optimizer_lr=3e-3, cc_kernel_size=5, progress_bar=False)
+    first_guess = moments.get_rigid_init_dict() if kind == "rigid" else moments.get_affine_init_dict()
+    linear = method(SCALES, ITERATIONS, fixed, moving, cc_kernel_size=5, progress_bar=False, **first_guess)
     linear.optimize()
     matrix = (linear.get_rigid_matrix() if kind == "rigid" else linear.get_affine_matrix()).detach()
     if kind == "nonlinear":

@@ -132,7 +132,8 @@ void run(const Arguments& arguments, const Context& given_context) {
               arguments.text("-done").value_or("")});
   const bool with_report = !arguments.has("-noreport");
   try {
-    run_steps(steps, context, journal, log, {.redo = force, .own_markers = !as_guest});
+    run_steps(steps, context, journal, log,
+              {.redo = force, .own_markers = !as_guest, .side_by_side = !arguments.has("-no-parallel")});
   } catch (const Error&) {
     if (with_report) leave_report(context, folder);
     throw;
@@ -181,6 +182,7 @@ std::vector<Option> options() {
       option("-done", "FILE", "The file that marks the end (scripts/recon-all.done)"),
       option("-notify", "FILE", "Make this file after a success"),
       flag("-parallel", "Work on both hemispheres at once (the default)"),
+      flag("-no-parallel|-noparallel", "Run one stage at a time, which takes less memory and profiles more cleanly"),
       flag("-noT2pial|-noFLAIRpial", "Use no second contrast (the default)"),
       refused("-T2|-FLAIR|-T2pial|-FLAIRpial", "only T1-weighted scans are used"),
       refused("-base|-tp|-long", "there is no longitudinal processing"),

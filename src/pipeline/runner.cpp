@@ -108,7 +108,7 @@ void run_steps(const std::vector<Step>& steps, const Context& context, Journal& 
                const RunSettings& settings) {
   Runner runner(steps, context, journal, log, settings.redo);
   try {
-    run_in_dependency_order(prerequisites_of(steps), context.device().useful_tasks(),
+    run_in_dependency_order(prerequisites_of(steps), settings.side_by_side ? context.device().useful_tasks() : 1,
                             [&](int index) { runner.run(index); });
     write_markers(steps, context.files, log.subject_folder(), settings.own_markers);
     context.files.flush();

@@ -10,6 +10,7 @@ struct RunSettings {
   bool redo = false;
   /// Whether markers in touch/ may be replaced.
   bool own_markers = true;
+  bool side_by_side = true;
 };
 
 /// Runs the steps' commands in this process, side by side where their files allow, and keeps the logs and the journal.

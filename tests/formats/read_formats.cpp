@@ -12,7 +12,9 @@
 #include "io/surface_file.h"
 #include "io/text_table.h"
 #include "nbody/body_file.h"
+#include "nbody/history.h"
 #include "pipeline/journal.h"
+#include "tomo/bunch.h"
 #include "tomo/machine_file.h"
 
 namespace gyrus::test {
@@ -64,6 +66,11 @@ constexpr const char* machine =
     "profiles = 9\ndturns = 5\nbins = 254\ndtbin = 3e-9\nsynchronous_bin = 111\nvrf1 = 2637\nh = 1\nb0 = 0.157\n"
     "bdot = 0.795\nradius = 25\nbending_radius = 8.2\ngamma_transition = 4.1\nrest_mass = 938e6\nq = 1\n";
 
+void read_bunch(std::string_view text) {
+  static const tomo::Machine booster(tomo::decode_machine(machine));
+  tomo::decode_bunch(text, booster);
+}
+
 constexpr const char* simulation =
     "# ClusterSimulationData 2\n# simtype perm\n# anattype surface fsaverage lh\n# thresh 2\n# threshsign 0\n"
     "# clustermeasure tfce\n# tfce 0.1 1 2\n# counting exhaustive\n# nrepetitions 2\n0 3 20.5 3.1 4\n1 0 0 1 2\n";
@@ -99,6 +106,8 @@ std::vector<Parser> read_formats() {
       parser_of("participants.tsv", "participant_id\tage\tsex\nsub-1\t30\tF\nsub-2\t41\tM\n", describe_two),
       parser_of("bodies.csv", "m,x,y,z,vx,vy,vz\n1,0,0,0,0,0,0\n1e-3,1,0,0,0,1,0\n", nbody::decode_bodies),
       parser_of("machine.txt", machine, [](std::string_view text) { tomo::decode_machine(text); }),
+      parser_of("history.csv", nbody::encode_history({{}, {.step = 9}}), nbody::decode_history),
+      parser_of("bunch.csv", "time,energy\n1e-8,2e4\n0,0\n", read_bunch),
       parser_of("journal.tsv", "# gyrus journal 1\nmri/wm.mgz\t5-00000000\t0123abcd\n", Journal::decode),
       parser_of("command-line", "in --mov a b -t1 --centre -1 2.5 out", parse_flags),
   };

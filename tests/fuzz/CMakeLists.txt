@@ -9,7 +9,8 @@ find_package(Eigen3 REQUIRED NO_MODULE)
 file(GLOB sources CONFIGURE_DEPENDS ${root}src/base/*.cpp ${root}src/io/*.cpp ${root}tests/formats/*_formats.cpp)
 list(FILTER sources EXCLUDE REGEX "/(dicom|mesh_export|picture_file|process|subject_files)\\.cpp$")
 foreach(name src/cli/options src/cohort/descriptor src/compute/device src/pipeline/journal src/stats/group_descriptor
-    src/volume/geometry src/volume/volume ports/common/columns ports/nbody/body_file ports/tomo/machine_file)
+    src/volume/geometry src/volume/volume ports/common/columns ports/nbody/body_file ports/nbody/history
+    ports/tomo/bunch ports/tomo/machine ports/tomo/machine_file)
   list(APPEND sources ${root}${name}.cpp)
 endforeach()
 add_executable(gyrus_fuzz fuzzer.cpp ${sources})
