@@ -203,7 +203,8 @@ TextTable::TextTable(std::string_view text, Header header) : TextRows(text) {
 }
 
 std::optional<size_t> TextTable::find_column(std::string_view name) const {
-  const auto found = std::ranges::find(names, lower_case(name), lower_case);
+  const auto plain = [](std::string_view text) { return join(split(lower_case(text), " _"), "_"); };
+  const auto found = std::ranges::find(names, plain(name), plain);
   return found == names.end() ? std::nullopt : std::optional<size_t>(found - names.begin());
 }
 

@@ -25,7 +25,7 @@ constexpr std::string_view controls = R"(<style>
 </style>
 <input type="checkbox" id="outlines" checked> <label for="outlines">White (blue) and pial (red) surfaces</label>
 <input type="checkbox" id="labels" checked> <label for="labels">Labels</label>
-<span class="note">A click enlarges a slice.</span>
+<span class="note">&emsp;A click enlarges a slice.</span>
 )";
 
 /// The voxel axes of a conformed volume that run through, across and down a picture.

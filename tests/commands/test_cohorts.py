@@ -146,7 +146,7 @@ Input sub-6 F 70
     [
         PARTICIPANTS,
         "\ufeffOur study\r\n\r\n" + PARTICIPANTS.replace("\t", ";").replace(".", ",").replace("\n", "\r\n"),
-        PARTICIPANTS.replace("\t", ",").replace("sub-", "").replace("participant_id", "Participant_ID") + "\n\n",
+        PARTICIPANTS.replace("\t", ",").replace("sub-", "").replace("participant_id", "Participant ID") + "\n\n",
     ],
     ids=["clean", "spreadsheet", "typed"],
 )
