@@ -1,6 +1,7 @@
 #include "io/text_table.h"
 
 #include <algorithm>
+#include <array>
 #include <map>
 
 namespace gyrus {
@@ -27,6 +28,13 @@ bool may_mark_thousands(std::string_view cell, char mark) {
          cell.find_first_of("eE") == std::string_view::npos;
 }
 
+/// A row that starts with a spreadsheet's error, such as #DIV/0!, is none: it would be lost without a word.
+bool is_comment(std::string_view line) {
+  constexpr std::array errors{"#DIV/0!", "#N/A", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!"};
+  return line.starts_with('#') &&
+         std::ranges::none_of(errors, [&](const char* error) { return line.starts_with(error); });
+}
+
 class CellScanner {
  public:
   CellScanner(std::string_view text, char separator)
@@ -37,7 +45,7 @@ class CellScanner {
     while (!rest_.empty()) {
       TextLine row{line_, {}};
       skip_padding();
-      if (rest_.starts_with('#')) take_until("\r\n");
+      if (is_comment(rest_)) take_until("\r\n");
       while (!at_line_end()) row.words.push_back(cell());
       while (!row.words.empty() && row.words.back().empty()) row.words.pop_back();
       if (!row.words.empty()) found.push_back(std::move(row));
@@ -101,7 +109,7 @@ bool has_several_numbers_between_tabs(const std::string& line) {
 char guess_separator(std::string_view text) {
   constexpr size_t sample_bytes = size_t{1} << 20U;
   auto lines = split(text.substr(0, sample_bytes), "\r\n");
-  std::erase_if(lines, [](const std::string& line) { return trimmed(line).empty() || trimmed(line)[0] == '#'; });
+  std::erase_if(lines, [](const std::string& line) { return trimmed(line).empty() || is_comment(trimmed(line)); });
   const auto lines_with = [&](char mark) {
     return std::ranges::count_if(
         lines, [&](const std::string& line) { return trimmed(line).find(mark) != std::string_view::npos; });
@@ -167,7 +175,8 @@ double TextRows::number(const TextLine& row, size_t column, std::string_view wha
   }
   const std::string lower = lower_case(cell);
   if (cell.empty() || lower == "na" || lower == "n/a" || lower == "nan" || lower == "#n/a")
-    throw Error("{}: the value is missing{}; fill it in, or leave out the row", place(), lower == "nan" ? " (NaN)" : "");
+    throw Error("{}: the value is missing{}; fill it in, or leave out the row", place(),
+                lower == "nan" ? " (NaN)" : "");
   throw Error("{}: '{:.40}' is not a number; write digits with a decimal point and no thousands separator", place(),
               cell);
 }

@@ -88,6 +88,7 @@ def test_a_spreadsheets_table_gives_the_clean_result(run, tmp_path):
         (PAIR.replace("1.125", "nan"), ["line 3, x", "NaN"]),
         (PAIR.replace("1.125", "inf"), ["line 3, x", "inf"]),
         (PAIR.replace("0.75", "heavy"), ["line 2, m", "heavy"]),
+        (PAIR.replace("0.75", "#DIV/0!"), ["line 2, m", "#DIV/0!"]),
         (PAIR.replace("0.25", "-0.25"), ["line 3", "negative"]),
         (PAIR + "1,2,3\n", ["line 4", "missing"]),
         (PAIR.replace("vz", "w"), ["no column named vz"]),
