@@ -114,7 +114,8 @@ void launch_tiles(const void* erased, Int3 /*extent*/, double* /*totals*/) {
   constexpr bool is_single = std::is_same_v<typename Kernel::Real, float>;
   const auto& kernel = *static_cast<const Kernel*>(erased);
   const int pairs = kernel.slices * (kernel.slices + 1) / 2;
-  sum_slice_pairs<Kernel, is_single ? 8 : 2, is_single ? 16 : 8><<<pairs, cuda::warp_size, 0, cudaStreamPerThread>>>(kernel);
+  sum_slice_pairs<Kernel, is_single ? 8 : 2, is_single ? 16 : 8>
+      <<<pairs, cuda::warp_size, 0, cudaStreamPerThread>>>(kernel);
 }
 
 }  // namespace gyrus::nbody

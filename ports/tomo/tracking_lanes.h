@@ -5,7 +5,7 @@
 
 namespace gyrus::tomo {
 
-inline constexpr int lanes = 256;
+inline constexpr int lanes = 128;
 /// For what is left over.
 inline constexpr int few_lanes = 32;
 
