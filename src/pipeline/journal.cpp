@@ -106,4 +106,15 @@ std::vector<std::string> Journal::changed() const {
   return changed_;
 }
 
+std::vector<std::string> Journal::edited() {
+  std::unique_lock lock(mutex_);
+  const auto seen = digests_;
+  lock.unlock();
+  std::vector<std::string> paths;
+  for (const auto& [path, found] : seen) {
+    if (!found.empty() && knows(path) && !holds_ours(path, path)) paths.push_back(path);
+  }
+  return paths;
+}
+
 }  // namespace gyrus

@@ -33,6 +33,8 @@ class Journal {
   std::string digest_of(const std::string& path);
   /// The files to which this run has given new contents.
   std::vector<std::string> changed() const;
+  /// Those that it has looked at, and that someone else has changed since a run wrote them.
+  std::vector<std::string> edited();
 
   /// Leaves out lines that a full disk cut short.
   static std::set<Record> decode(std::string_view text);

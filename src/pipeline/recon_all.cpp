@@ -143,7 +143,7 @@ void run(const Arguments& arguments, const Context& given_context) {
   if (const bool worked = log.write_times() || !journal.changed().empty();
       with_report && (worked || !context.files.exists(folder + "/" + report_name)))
     leave_report(context, folder);
-  if (const auto flags = outdated_stages(table, steps, journal.changed(), context.files); !flags.empty())
+  if (const auto flags = outdated_stages(table, steps, journal, context.files); !flags.empty())
     context.warn("The results of {} and of what follows are now out of date; -all renews them", join(flags, " "));
   context.print("{}", log.succeeded());
   if (const auto path = arguments.text("-notify")) write_now(*path, "");

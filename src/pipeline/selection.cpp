@@ -151,12 +151,18 @@ std::vector<Step> chosen_steps(const Arguments& arguments, const Context& contex
 }
 
 std::vector<std::string> outdated_stages(const std::vector<Step>& table, const std::vector<Step>& done,
-                                         const std::vector<std::string>& changed, const Files& files) {
+                                         Journal& journal, const Files& files) {
+  const std::vector<std::string> changed = journal.changed();
+  const std::vector<std::string> edited = journal.edited();
+  const auto is_outdated = [&](const Step& step) {
+    return share_a_path(step.reads, changed) ||
+           (share_a_path(step.reads, edited) && !journal.is_up_to_date(step, journal.recipe_of(step)));
+  };
   std::vector<std::string> flags;
   for (const Step& step : table) {
     const bool ran = std::ranges::count(done, step.writes, &Step::writes) > 0;
-    if (!ran && step.words[0] != "cp" && share_a_path(step.reads, changed) && files.exists(step.writes.at(0)) &&
-        std::ranges::count(flags, "-" + step.flag) == 0)
+    if (!ran && step.words[0] != "cp" && files.exists(step.writes.at(0)) &&
+        std::ranges::count(flags, "-" + step.flag) == 0 && is_outdated(step))
       flags.push_back("-" + step.flag);
   }
   return flags;

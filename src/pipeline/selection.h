@@ -1,7 +1,7 @@
 // Which steps recon-all's flags ask for.
 #pragma once
 
-#include "pipeline/plan.h"
+#include "pipeline/journal.h"
 
 namespace gyrus {
 
@@ -16,8 +16,8 @@ std::string chosen_hemisphere(const Arguments& arguments);
 std::vector<Step> chosen_steps(const Arguments& arguments, const Context& context, const std::string& subject_folder,
                                std::vector<Step> imports, const std::vector<Step>& table);
 
-/// The flags of the steps in `table` that did not run, though they were once made from `changed` files.
+/// The flags of the steps in `table` that did not run, though this run or an edit has changed their inputs.
 std::vector<std::string> outdated_stages(const std::vector<Step>& table, const std::vector<Step>& done,
-                                         const std::vector<std::string>& changed, const Files& files);
+                                         Journal& journal, const Files& files);
 
 }  // namespace gyrus

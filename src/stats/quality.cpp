@@ -18,7 +18,7 @@ constexpr std::array all_limits{
     Limits{"coarsest_voxel_mm", {}, 1.6, "Thick slices blur the cortex, and bias its thickness."},
     Limits{
         "atlas_correlation", 0.55, {}, "A poor match with the atlas points to a wrong orientation or talairach.xfm."},
-    Limits{"brain_outside_scan_percent", {}, 1, "Part of the brain lies outside the scan, or was masked away."},
+    Limits{"brain_outside_scan_percent", {}, 0.1, "Part of the brain lies outside the scan, or was masked away."},
     Limits{"intracranial_volume_ml", 900, 2400, "An odd size points to a wrong voxel size or talairach.xfm."},
     Limits{"mask_over_intracranial_volume", 0.7, 1.25, "The skull strip cut into the brain, or left much of the head."},
     Limits{"brain_over_intracranial_volume", 0.5, 0.98, "The labels cover too little or too much of the skull."},

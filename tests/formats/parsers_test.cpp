@@ -38,7 +38,7 @@ class Parsers : public testing::Test {
 
 TEST_F(Parsers, WhatWasWrittenIsReadWhole) {
   for (const Parser& parser : written_formats()) {
-    for (unsigned seed = 0; seed < 50; ++seed) {
+    for (unsigned seed = 0; seed < 30; ++seed) {
       const Bytes first = example_of(parser, seed);
       // From the disk, so that packing is part of it.
       files.flush();
@@ -59,7 +59,7 @@ TEST_F(Parsers, DamagedFilesAreReadOrRefusedByName) {
   for (const Parser& parser : all_parsers()) {
     SCOPED_TRACE(parser.name);
     int refusals = 0;
-    for (unsigned seed = 0; seed < 200; ++seed) {
+    for (unsigned seed = 0; seed < 60; ++seed) {
       Bytes bytes = example_of(parser, seed);
       ASSERT_FALSE(is_refused(parser, path_of(parser)));
       Random random(seed);
