@@ -7,15 +7,16 @@
 
 namespace gyrus {
 
-void leave_report(const Context& context, const std::string& subject_folder) {
+std::optional<std::string> leave_report(const Context& context, const std::string& subject_folder) {
   try {
     // Apart from the results, whose failure it must outlive.
     const Files own;
     own.write(subject_folder + "/" + report_name, subject_page(context.files, subject_folder));
     own.flush();
   } catch (const Error& error) {
-    context.warn("{} is not renewed: {}", report_name, error.what());
+    return error.what();
   }
+  return {};
 }
 
 void date_aseg_last(const std::string& subject_folder) {

@@ -5,8 +5,8 @@
 
 namespace gyrus {
 
-/// A page that cannot be drawn is only worth a warning.
-void leave_report(const Context& context, const std::string& subject_folder);
+/// Returns why the page could not be drawn, which is only worth a warning.
+std::optional<std::string> leave_report(const Context& context, const std::string& subject_folder);
 
 /// nipype, and so fMRIPrep, would run a stage again unless aseg.mgz is newer than aparc+aseg.mgz, as in FreeSurfer 6.
 void date_aseg_last(const std::string& subject_folder);

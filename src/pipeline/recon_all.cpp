@@ -141,8 +141,9 @@ void run(const Arguments& arguments, const Context& given_context) {
   edits.after_run();
   if (std::ranges::count(steps, "aparc2aseg", &Step::flag) > 0) date_aseg_last(folder);
   if (const bool worked = log.write_times() || !journal.changed().empty();
-      with_report && (worked || !context.files.exists(folder + "/" + report_name)))
-    leave_report(context, folder);
+      with_report && (worked || !context.files.exists(folder + "/" + report_name))) {
+    if (const auto cause = leave_report(context, folder)) context.warn("{} is not renewed: {}", report_name, *cause);
+  }
   if (const auto flags = outdated_stages(table, steps, journal, context.files); !flags.empty())
     context.warn("The results of {} and of what follows are now out of date; -all renews them", join(flags, " "));
   context.print("{}", log.succeeded());

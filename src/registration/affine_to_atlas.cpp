@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "registration/affine_to_atlas_kernels.h"
+#include "registration/brightness_kernels.h"
 #include "volume/aseg_labels.h"
 #include "volume/filter.h"
 #include "volume/mask.h"

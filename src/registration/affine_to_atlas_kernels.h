@@ -5,19 +5,6 @@
 
 namespace gyrus {
 
-struct SumBrightnessMoments {
-  static constexpr int sums = 4;
-  Grid<const float> image;
-  GYRUS_HD void operator()(int x, int y, int z, Sums<sums>& total) const {
-    const double value = std::max(image(x, y, z), 0.F);
-    total[0] += value * x;
-    total[1] += value * y;
-    total[2] += value * z;
-    total[3] += value;
-  }
-};
-GYRUS_KERNEL(SumBrightnessMoments);
-
 struct CapBrightness {
   float cap;
   View<float> values;

@@ -1,6 +1,7 @@
 #include "registration/robust_registration.h"
 
 #include "base/error.h"
+#include "registration/brightness_kernels.h"
 #include "registration/joint_histogram.h"
 #include "registration/robust_registration_kernels.h"
 #include "volume/filter.h"
@@ -231,7 +232,7 @@ Pyramid::Pyramid(const Image<float>& scan) {
     levels.push_back(gaussian_blur(halved, 0.6 * voxel_mm(halved)));
   }
   const Image<float>& coarse = nearest_level(4 * voxel_mm(scan));
-  const auto moments = sum(scan.device(), coarse.size(), SumScanMoments{coarse});
+  const auto moments = sum(scan.device(), coarse.size(), SumBrightnessMoments{coarse});
   if (!(moments[3] > 0 && std::isfinite(moments[4]))) throw Error("it is blank, or holds values that are not numbers");
   centre = coarse.geometry.voxel_to_scanner()(Vec3d{moments[0], moments[1], moments[2]} / moments[3]);
   brightness = moments[4] / moments[3];

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "volume/linear_solve.h"
 #include "volume/morph_kernels.h"
+#include "volume/resample_kernels.h"
 
 namespace gyrus {
 namespace {
@@ -78,14 +79,14 @@ Image<Vec3> mapped_positions(Device& device, const VoxelMap& map, const Geometry
 
 Image<float> resample_warped(const Image<float>& source, const Geometry& target, const VoxelMap& to_source) {
   Image<float> result(source.device(), target);
-  launch(source.device(), target.size, ResampleWarped{source, to_source, result});
+  launch(source.device(), target.size, ResampleLinear<VoxelMap>{source, to_source, result});
   return result;
 }
 
 template <class T>
 Image<T> resample_warped_nearest(const Image<T>& source, const Geometry& target, const VoxelMap& to_source) {
   Image<T> result(source.device(), target);
-  launch(source.device(), target.size, ResampleWarpedNearest<T>{source, to_source, result});
+  launch(source.device(), target.size, ResampleNearest<T, VoxelMap>{source, to_source, result});
   return result;
 }
 template Image<i32> resample_warped_nearest(const Image<i32>&, const Geometry&, const VoxelMap&);

@@ -64,29 +64,6 @@ struct MapVoxelCentres {
 };
 GYRUS_KERNEL(MapVoxelCentres);
 
-struct ResampleWarped {
-  Grid<const float> source;
-  VoxelMap to_source;
-  Grid<float> target;
-  GYRUS_HD void operator()(int x, int y, int z) const {
-    const Vec3 p = to_source(voxel_centre(x, y, z));
-    target(x, y, z) = source.contains(round_to_int(p)) ? source.linear_clamped(p) : 0;
-  }
-};
-GYRUS_KERNEL(ResampleWarped);
-
-template <class T>
-struct ResampleWarpedNearest {
-  Grid<const T> source;
-  VoxelMap to_source;
-  Grid<T> target;
-  GYRUS_HD void operator()(int x, int y, int z) const {
-    target(x, y, z) = source.nearest(to_source(voxel_centre(x, y, z)));
-  }
-};
-GYRUS_KERNEL(ResampleWarpedNearest<i32>);
-GYRUS_KERNEL(ResampleWarpedNearest<float>);
-
 struct SmallestCellJacobian {
   Grid<const Vec3> positions;
   /// Negative if the two grids differ in handedness.

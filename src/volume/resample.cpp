@@ -16,7 +16,7 @@ Image<T> resample_with(const Image<T>& source, const Geometry& target, const Aff
 }  // namespace
 
 Image<float> resample_linear(const Image<float>& source, const Geometry& target, const Affined& to_source) {
-  return resample_with<ResampleLinear>(source, target, to_source);
+  return resample_with<ResampleLinear<Affine>>(source, target, to_source);
 }
 
 Image<float> resample_cubic(const Image<float>& source, const Geometry& target, const Affined& to_source) {

@@ -1,12 +1,14 @@
 #pragma once
 
-#include "volume/grid.h"
+#include "volume/voxel_map.h"
 
 namespace gyrus {
 
+/// Map is Affine or VoxelMap.
+template <class Map>
 struct ResampleLinear {
   Grid<const float> source;
-  Affine to_source;
+  Map to_source;
   Grid<float> target;
   GYRUS_HD void operator()(int x, int y, int z) const {
     // The outer half of an edge voxel has that voxel's value, rather than fading to zero.
@@ -14,12 +16,13 @@ struct ResampleLinear {
     target(x, y, z) = source.contains(round_to_int(p)) ? source.linear_clamped(p) : 0;
   }
 };
-GYRUS_KERNEL(ResampleLinear);
+GYRUS_KERNEL(ResampleLinear<Affine>);
+GYRUS_KERNEL(ResampleLinear<VoxelMap>);
 
-template <class T>
+template <class T, class Map = Affine>
 struct ResampleNearest {
   Grid<const T> source;
-  Affine to_source;
+  Map to_source;
   Grid<T> target;
   GYRUS_HD void operator()(int x, int y, int z) const {
     target(x, y, z) = source.nearest(to_source(voxel_centre(x, y, z)));
@@ -28,6 +31,8 @@ struct ResampleNearest {
 GYRUS_KERNEL(ResampleNearest<u8>);
 GYRUS_KERNEL(ResampleNearest<i32>);
 GYRUS_KERNEL(ResampleNearest<float>);
+GYRUS_KERNEL(ResampleNearest<i32, VoxelMap>);
+GYRUS_KERNEL(ResampleNearest<float, VoxelMap>);
 
 /// Sums the spline whose coefficients are `source`.
 struct ResampleSpline {
