@@ -66,6 +66,7 @@ nb::bytes bytes_of(const std::string& text) { return nb::bytes(text.data(), text
 
 }  // namespace
 
+// NOLINTNEXTLINE(performance-unnecessary-value-param): nanobind's macro declares it.
 NB_MODULE(_core, module) {
   module.attr("version") = Engine::version();
   nb::class_<Runner>(module, "Runner")

@@ -13,8 +13,8 @@ namespace {
 /// What one reconstruction of a 1 mm head takes, with a margin.
 constexpr double host_mb_per_job = 3500;
 constexpr size_t gpu_bytes_per_job = size_t{3} << 30U;
-/// One job leaves the GPU idle while it works on the host.
-constexpr int most_jobs_per_gpu = 4;
+/// A job keeps an H200 busy for a tenth of its time, and spends the rest on the host.
+constexpr int most_jobs_per_gpu = 10;
 constexpr int cores_per_job = 2;
 
 /// Each GPU's name in CUDA_VISIBLE_DEVICES, once for each job that it has room for, taking the GPUs in turn.

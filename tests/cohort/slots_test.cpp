@@ -18,9 +18,10 @@ std::string plan(const Resources& resources, int sessions = 100) {
 }
 
 TEST(Slots, TakeTheGpusInTurnAsFarAsEachHasRoom) {
-  Resources machine{.gpus = {card(80), card(8)}, .cores = 32, .memory_mb = 1e5};
+  Resources machine{.gpus = {card(12), card(8)}, .cores = 32, .memory_mb = 1e5};
   EXPECT_EQ(plan(machine), "0 1 0 1 0 0 ");
   EXPECT_EQ(plan(machine, 2), "0 1 ");
+  EXPECT_EQ(plan_slots({.gpus = {card(80)}, .cores = 64, .memory_mb = 1e5}, 100).size(), 10U);
   machine.visible_gpus = "5,GPU-ab";
   machine.cores = 1;
   EXPECT_EQ(plan(machine), "5 GPU-ab ");
