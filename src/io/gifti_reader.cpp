@@ -180,7 +180,8 @@ Gifti decode_gifti(std::string_view text) {
   i64 values = 0;
   for (const Fields& array : document.arrays) {
     const Shape shape(array);
-    if ((values += shape.rows * shape.columns) > most_gifti_values)
+    values += shape.rows * shape.columns;
+    if (values > most_gifti_values)
       throw Error("it has more than the {} values that a GIFTI file may have", most_gifti_values);
   }
 
