@@ -18,7 +18,7 @@ std::string profile_includes(const FileTree& tree, const std::string& bin_folder
     const auto parts = first_match(line, "^[ \t]*([A-Za-z_]+)[ \t]*(\\+=|=\\+|\\?=|=)[ \t]*(.*[^ \t])");
     if (parts.empty()) continue;
     std::string value = parts[3];
-    for (const auto& [name, earlier] : values) value = replace_all(value, "$(" + name + ")", earlier);
+    for (const auto& [name, earlier] : values) value = replace_all(value, format("$({})", name), earlier);
     values[parts[1]] = contains(parts[2], "+") ? values[parts[1]] + " " + value : value;
   }
   return values["INCLUDES"];

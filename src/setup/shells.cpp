@@ -115,12 +115,12 @@ std::string quoted(Shell shell, const std::string& text) {
     case Shell::fish:
       return "'" + replace_all(replace_all(text, "\\", "\\\\"), "'", "\\'") + "'";
     case Shell::powershell:
-      for (const std::string mark : {"'", "‘", "’", "‚", "‛"}) word = replace_all(word, mark, mark + mark);
+      for (const char* mark : {"'", "‘", "’", "‚", "‛"}) word = replace_all(word, mark, format("{0}{0}", mark));
       return "'" + word + "'";
     case Shell::modulefile:
       break;
   }
-  for (const std::string mark : {"\\", "\"", "$", "[", "]", "{", "}"}) word = replace_all(word, mark, "\\" + mark);
+  for (const char* mark : {"\\", "\"", "$", "[", "]", "{", "}"}) word = replace_all(word, mark, format("\\{}", mark));
   return '"' + word + '"';
 }
 

@@ -15,7 +15,11 @@ HAS_GPU = subprocess.run([BIN / "cudadetect"], capture_output=True, check=False)
 needs_nvcc = pytest.mark.skipif(not shutil.which("nvcc"), reason="needs nvcc")
 # Samples in NVIDIA's two layouts.
 MAKEFILE = "CUDA_PATH ?= /gone\nall:\n\t$(CUDA_PATH)/bin/nvcc -arch=sm_$(SMS) -I../../../Common -o {0} {0}.cu\n"
-CMAKE_LISTS = "project(s CUDA)\ninclude_directories(../../../Common)\nadd_executable({0} {0}.cu)\n"
+CMAKE_LISTS = """cmake_minimum_required(VERSION 3.20)
+project({0} CUDA)
+include_directories(../../../Common)
+add_executable({0} {0}.cu)
+"""
 SOURCE = "#include <helper_cuda.h>\nint main() {{ return {}; }}\n"
 
 
