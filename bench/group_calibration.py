@@ -1,6 +1,6 @@
 """Counts false positives of each correction over made-up studies without an effect, through the commands.
 
-    python bench/group_calibration.py [--studies 1000] [--repetitions 200] [--only surface] [--order 4]
+    python bench/group_calibration.py [--studies 1000] [--repetitions 99] [--only surface] [--order 4]
 
 A study has 40 subjects of smooth Gaussian noise: on the template's white surface at 2,562 vertices, or in a ball of
 2,176 voxels. With `nuisance`, a covariate differs between the groups and acts on the data. `pairs` have a level of
@@ -14,8 +14,9 @@ import tempfile
 from collections.abc import Iterable
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from group_study import (
@@ -27,8 +28,9 @@ from group_study import (
     load_surface,
     make_coarse_subject,
     save_frames,
-    smoothed,
+    smoothing_matrix,
 )
+from results import record
 from scipy import ndimage
 
 SUBJECTS = 40
@@ -50,21 +52,27 @@ CASES = {
     "volume, two groups": EVERY_METHOD,
     "volume, nuisance": EVERY_METHOD,
 }
+ROWS = {"mri_glmfit, Monte Carlo": EVERY_METHOD[:2], "mri_glmfit, permutation": list(METHODS)[2:]}
+
+
+@cache
+def smoothing_on(white: Path, steps: int) -> Any:
+    return smoothing_matrix(adjacency_of(load_surface(white)[1]), steps)
 
 
 @dataclass
 class Bench:
     white: Path
-    repetitions: int = 200
+    repetitions: int = 99
     steps: int = 6
     threshold: float = 2
 
-    def noise(self, case: str, random: np.random.Generator) -> Array:
+    def noise(self, case: str, random: np.random.Generator, frames: int = SUBJECTS) -> Array:
         if case.startswith("surface"):
-            vertices, faces = load_surface(self.white)
-            values = smoothed(random.standard_normal((SUBJECTS, len(vertices))), adjacency_of(faces), self.steps)
+            smoothing = smoothing_on(self.white, self.steps)
+            values = (smoothing @ random.standard_normal((smoothing.shape[0], frames))).T
         else:
-            wider = ndimage.gaussian_filter(random.standard_normal((SUBJECTS, 24, 24, 24)), (0, 1.3, 1.3, 1.3))
+            wider = ndimage.gaussian_filter(random.standard_normal((frames, 24, 24, 24)), (0, 1.3, 1.3, 1.3))
             values = wider[:, 4:20, 4:20, 4:20]
         return values / values.std()
 
@@ -86,10 +94,10 @@ class Bench:
         columns = [np.ones(SUBJECTS)] if "one sample" in case else [group, np.ones(SUBJECTS)]
         if "nuisance" in case:
             columns.append(1.5e6 + 1e5 * (group + random.standard_normal(SUBJECTS)))
-            data += np.multiply.outer(columns[-1] / 1e5, self.noise(case, random)[0])
+            data += np.multiply.outer(columns[-1] / 1e5, self.noise(case, random, 1)[0])
         if "pairs" in case:
             columns[1:] = np.repeat(np.eye(SUBJECTS // 2), 2, axis=1)
-            data += 3 * np.repeat(self.noise(case, random)[::2], 2, axis=0)
+            data += 3 * np.repeat(self.noise(case, random, SUBJECTS // 2), 2, axis=0)
         design = np.column_stack(columns)
         found = []
         with tempfile.TemporaryDirectory() as name:
@@ -110,7 +118,7 @@ class Bench:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--studies", type=int, default=1000)
-    parser.add_argument("--repetitions", type=int, default=200)
+    parser.add_argument("--repetitions", type=int, default=99, help="with 99 or 199, p can be exactly 0.05")
     parser.add_argument("--threshold", type=float, default=2)
     parser.add_argument("--order", type=int, default=4, help="of the surface's icosphere")
     parser.add_argument("--steps", type=int, default=6, help="of the surface's smoothing")
@@ -120,6 +128,7 @@ def main() -> None:
     arguments = parser.parse_args()
     margin = 3.2 * np.sqrt(0.05 * 0.95 / arguments.studies)
     holds = True
+    seen: dict[str, list[float]] = {method: [] for method in METHODS}
     print("| Case |", " | ".join(arguments.methods), "| FDR |\n|---|" + "---:|" * (len(arguments.methods) + 1))
     with tempfile.TemporaryDirectory() as name, ProcessPoolExecutor(arguments.jobs) as pool:
         white = make_coarse_subject(Path(name), arguments.order)
@@ -128,8 +137,14 @@ def main() -> None:
             methods = [method for method in CASES[case] if method in arguments.methods]
             *rates, fdr = np.mean(list(pool.map(partial(bench.study, case, methods), range(arguments.studies))), axis=0)
             holds &= fdr <= 0.05 and all(abs(rate - 0.05) <= margin for rate in rates)
+            for method, rate in zip(methods, rates, strict=True):
+                seen[method].append(rate)
             cells = {method: f"{rate:.3f}" for method, rate in zip(methods, rates, strict=True)}
             print(f"| {case} |", *(f"{cells.get(method, '')} |" for method in arguments.methods), f"{fdr:.3f} |", flush=True)
+    for row, methods in ROWS.items():
+        if all(seen.values()) and arguments.studies >= 1000:
+            rates = [rate for method in methods for rate in seen[method]]
+            record(row, accuracy=f"Family-wise error {min(rates):.3f} to {max(rates):.3f} at 0.05")
     raise SystemExit(0 if holds else 1)
 
 

@@ -1,9 +1,9 @@
 """Times the group statistics, start to exit, on fsaverage's 163,842 vertices with 4 regressors and a FWHM of 10 mm.
 
-    python bench/group_speed.py [--gpu] [--subjects 100] [--repetitions 10000] [--only perm mc-z] [--peers 10000]
+    python bench/group_speed.py [--gpu] [--cpu] [--only perm mc-z] [--subjects 100] [--repetitions 10000] [--peers]
 
---peers also times nilearn's permuted_ols and MNE's one-sample cluster test on the same data and cores, with so many
-permutations. Their times leave out start-up and reading.
+--peers also times nilearn's permuted_ols and MNE's one-sample cluster test, on the same data and cores and with as many
+permutations. Their times leave out start-up and reading, and nilearn's leaves out clusters.
 """
 
 import argparse
@@ -13,110 +13,122 @@ import subprocess
 import tempfile
 import threading
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
 import numpy as np
 from group_study import TEMPLATE, adjacency_of, call, load_frames, load_surface, save_descriptor, save_frames
+from results import record
 from scipy import stats
+from timing import ours, timed
 
-FIT = "--y y.mgh --surf fsaverage lh --no-cortex "
-METHODS = {
-    "mc-z": "--glmdir groups --sim mc-z {} 3 mc-z --fwhm-override 10",
-    "perm": "--glmdir groups --perm {} 3 abs",
-    "perm, one sample": "--glmdir mean --perm {} 3 abs",
-    "TFCE": "--glmdir groups --perm {} 3 abs --freedman-lane --tfce",
-    "mc-full": "--glmdir groups --sim mc-full {} 3 mc-full --fwhm-override 10",
+FIT = "mri_glmfit --y y.mgh --surf fsaverage lh --no-cortex --sd . "
+CORRECT = "mri_glmfit-sim --overwrite --glmdir "
+LINES = {
+    "fit": FIT + "--fsgd study.fsgd doss --C difference.mtx --glmdir groups",
+    "mc-z": CORRECT + "groups --sim mc-z {} 3 mc-z --fwhm-override 10",
+    "perm": CORRECT + "groups --perm {} 3 abs",
+    "one-sample": CORRECT + "mean --perm {} 3 abs",
+    "TFCE": CORRECT + "groups --perm {} 3 abs --freedman-lane --tfce",
+    "mc-full": CORRECT + "groups --sim mc-full {} 3 mc-full --fwhm-override 10",
 }
+ROWS = {"mc-z": "mri_glmfit, Monte Carlo", "perm": "mri_glmfit, permutation"}
 
 
-def seconds_of(action: Callable[[], object]) -> tuple[float, float]:
-    """By the clock, and of CPU time in this process and its finished children."""
-    start, cpu = time.perf_counter(), sum(os.times()[:4])
-    action()
-    return time.perf_counter() - start, sum(os.times()[:4]) - cpu
-
-
-def make_study(folder: Path, subjects: int, twin: str) -> None:
+def make_study(folder: Path, subjects: int, gpu: bool) -> None:
     random = np.random.default_rng(0)
     save_frames(folder / "y.mgh", random.standard_normal((subjects, 163842), np.float32))
-    call(folder, f"mri_surf2surf{twin}", *"--s fsaverage --hemi lh --sval y.mgh --tval y.mgh --fwhm 10".split())
+    call(folder, "mri_surf2surf" + "_cuda" * gpu, *"--s fsaverage --hemi lh --sval y.mgh --tval y.mgh --fwhm 10".split())
     variables = {"age": random.uniform(20, 80, subjects), "icv": random.normal(1.5e6, 1.5e5, subjects)}
     save_descriptor(folder / "study.fsgd", np.resize(["patients", "controls"], subjects), variables)
     (folder / "difference.mtx").write_text("1 -1 0 0\n")
 
 
-def time_methods(folder: Path, names: Iterable[str], repetitions: int, twin: str) -> dict[str, tuple[float, float]]:
-    """After make_study. Each is the median of three runs, or one run if that takes over three seconds."""
-
-    def median(name: str, line: str) -> tuple[float, float]:
-        runs = [seconds_of(lambda: call(folder, name + twin, *line.split()))]
-        runs += [seconds_of(lambda: call(folder, name + twin, *line.split())) for _ in range(2 * (runs[0][0] < 3))]
-        return statistics.median_low(runs)
-
-    times = {"fit": median("mri_glmfit", FIT + "--fsgd study.fsgd doss --C difference.mtx --glmdir groups")}
-    for name in names:
-        if "--glmdir mean" in METHODS[name]:
-            call(folder, "mri_glmfit" + twin, *FIT.split(), "--osgm", "--glmdir", "mean")
-        times[name] = median("mri_glmfit-sim", METHODS[name].format(repetitions) + " --overwrite")
-    return times
+def seconds_of(folder: Path, line: str, gpu: bool, runs: int) -> float:
+    """The median; a run of over 20 s is not repeated."""
+    walls = [timed(ours(line, gpu), folder).wall]
+    walls += [timed(ours(line, gpu), folder).wall for _ in range(runs - 1) if walls[0] < 20]
+    return statistics.median(walls)
 
 
-def time_peers(folder: Path, repetitions: int) -> dict[str, tuple[float, float]]:
+def peers(folder: Path, repetitions: int) -> dict[str, tuple[str, Callable[[], object]]]:
+    """For two of our runs, the peer's name and its call."""
     import mne
     from nilearn.mass_univariate import permuted_ols
 
     data = load_frames(folder / "y.mgh")
     design = np.loadtxt(folder / "groups/Xg.dat")
     adjacency = adjacency_of(load_surface(TEMPLATE / "surf/lh.white")[1]).tocoo()
-    jobs = int(os.environ.get("OMP_NUM_THREADS", len(os.sched_getaffinity(0))))
+    jobs = len(os.sched_getaffinity(0))
     threshold = stats.t.isf(0.001 / 2, len(data) - 1)
     return {
-        "nilearn permuted_ols": seconds_of(
-            lambda: permuted_ols(design[:, :1], data, design[:, 2:], n_perm=repetitions, random_state=0, n_jobs=jobs)
+        "perm": (
+            "nilearn",
+            lambda: permuted_ols(design[:, :1], data, design[:, 2:], n_perm=repetitions, random_state=0, n_jobs=jobs),
         ),
-        "MNE one-sample cluster test": seconds_of(
+        "one-sample": (
+            "MNE",
             lambda: mne.stats.permutation_cluster_1samp_test(
                 data, threshold, repetitions, adjacency=adjacency, n_jobs=jobs, buffer_size=None, verbose=False
-            )
+            ),
         ),
     }
 
 
-def watch_gpu_memory(mebibytes: list[int]) -> subprocess.Popen[bytes]:
+def compare_with_peers(folder: Path, repetitions: int, cpu_seconds: dict[str, float]) -> None:
+    for method, (peer, action) in peers(folder, repetitions).items():
+        start = time.perf_counter()
+        action()
+        seconds = time.perf_counter() - start
+        ratio = seconds / cpu_seconds[method]
+        print(f"{peer}: {seconds:.1f} s, {ratio:.1f} times as long as {method} on the CPU", flush=True)
+        if method in ROWS:
+            record(ROWS[method], peer=f"{peer}, {repetitions:,} permutations", peer_ratio=ratio)
+
+
+@contextmanager
+def watching_gpu_memory() -> Iterator[None]:
     query = ["nvidia-smi", "--query-gpu=memory.used", "--format=csv,noheader,nounits", "--id=0", "--loop-ms=50"]
     watcher = subprocess.Popen(query, stdout=subprocess.PIPE)
+    mebibytes: list[int] = []
     threading.Thread(target=lambda: mebibytes.extend(map(int, watcher.stdout or [])), daemon=True).start()
-    return watcher
+    try:
+        yield
+    finally:
+        watcher.terminate()
+    print(f"Peak of GPU memory: {max(mebibytes) / 1024:.1f} GiB")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--gpu", action="store_true")
+    parser.add_argument("--cpu", action="store_true", help="as well as --gpu")
     parser.add_argument("--gpu-memory", action="store_true", help="also report the peak, which slows start-up")
     parser.add_argument("--subjects", type=int, default=100)
     parser.add_argument("--repetitions", type=int, default=10000)
-    parser.add_argument("--only", nargs="+", choices=METHODS, default=METHODS)
-    parser.add_argument("--peers", type=int, metavar="PERMUTATIONS")
+    parser.add_argument("--runs", type=int, default=3)
+    parser.add_argument("--only", nargs="+", choices=LINES, default=LINES)
+    parser.add_argument("--peers", action="store_true", help="with --only perm one-sample, or more")
     arguments = parser.parse_args()
-    twin = "_cuda" * arguments.gpu
+    on_gpu = [True] * arguments.gpu + [False] * (arguments.cpu or not arguments.gpu)
+    cpu_seconds = {}
     with tempfile.TemporaryDirectory() as name:
-        make_study(Path(name), arguments.subjects, twin)
-        mebibytes: list[int] = []
-        watcher = watch_gpu_memory(mebibytes) if arguments.gpu_memory else None
-        try:
-            times = time_methods(Path(name), arguments.only, arguments.repetitions, twin)
-        finally:
-            if watcher:
-                watcher.terminate()
+        folder = Path(name)
+        make_study(folder, arguments.subjects, arguments.gpu)
+        if "one-sample" in arguments.only:
+            timed(ours(FIT + "--osgm --glmdir mean", arguments.gpu), folder)
+        print("| Seconds |", *(f"{'GPU' if gpu else 'CPU'} |" for gpu in on_gpu), "\n|---|" + "---:|" * len(on_gpu))
+        with watching_gpu_memory() if arguments.gpu_memory else nullcontext():
+            for method in dict.fromkeys(["fit", *arguments.only]):
+                line = LINES[method].format(arguments.repetitions)
+                seconds = [seconds_of(folder, line, gpu, arguments.runs) for gpu in on_gpu]
+                cpu_seconds[method] = seconds[-1]
+                print(f"| {method} |", *(f"{each:.2f} |" for each in seconds), flush=True)
+                if method in ROWS and (len(on_gpu), arguments.subjects, arguments.repetitions) == (2, 100, 10000):
+                    record(ROWS[method], gpu_seconds=seconds[0], cpu_seconds=seconds[1])
         if arguments.peers:
-            peers = time_peers(Path(name), arguments.peers)
-            times |= {f"{title}, {arguments.peers} permutations": seconds for title, seconds in peers.items()}
-    print("| Run | Seconds | CPU seconds |\n|---|---:|---:|")
-    for title, (seconds, cpu) in times.items():
-        print(f"| {title} | {seconds:.2f} | {cpu:.2f} |")
-    if mebibytes:
-        print(f"\nPeak of GPU memory: {max(mebibytes) / 1024:.1f} GiB")
+            compare_with_peers(folder, arguments.repetitions, cpu_seconds)
 
 
 if __name__ == "__main__":

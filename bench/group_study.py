@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from recon_all import BIN
 from scipy import sparse
+from timing import BIN
 
 Array = NDArray[Any]
 TEMPLATE = BIN.parent / "share/gyrus-home/subjects/fsaverage"
@@ -55,11 +55,8 @@ def adjacency_of(faces: Array) -> Any:
     return (edges + sparse.eye_array(edges.shape[0])).tocsr()
 
 
-def smoothed(frames: Array, adjacency: Any, steps: int) -> Array:
-    mean = sparse.diags_array(1 / adjacency.sum(axis=1)) @ adjacency
-    for _ in range(steps):
-        frames = (mean @ frames.T).T
-    return frames
+def smoothing_matrix(adjacency: Any, steps: int) -> Any:
+    return sparse.linalg.matrix_power((sparse.diags_array(1 / adjacency.sum(axis=1)) @ adjacency).tocsr(), steps)
 
 
 def make_coarse_subject(folder: Path, order: int) -> Path:

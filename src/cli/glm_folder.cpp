@@ -60,7 +60,9 @@ class FolderWriter {
     write_points("beta", fit.beta.download());
     write_points("rvar", variance_);
     write_derived("rstd", [&](int point) { return std::sqrt(variance_[point]); });
-    if (!study_.mask.empty()) write_derived("mask", [](int /*point*/) { return 1; });
+    // mri_glmfit-sim would take an earlier fit's mask for this one's.
+    if (!study_.mask.empty() || files_.exists(folder_ + "mask" + image_ending(arguments_)))
+      write_derived("mask", [](int /*point*/) { return 1; });
     if (arguments_.has("--save-cond"))
       write_derived("cond", [condition = checked_condition(named_.model)](int /*point*/) { return condition; });
     if (!local_.weights.empty()) write_frames("wn", space_.download(local_.weights));
@@ -282,13 +284,6 @@ double GlmFolder::read_fwhm(const Files& files) const {
   if (!files.exists(path + "/fwhm.dat"))
     throw Error("{}: it has no fwhm.dat; give --fwhm-override, or fit without --no-est-fwhm", path);
   return files.decode(path + "/fwhm.dat", decode_matrix).matrix(0, 0);
-}
-
-std::string GlmFolder::image(const Files& files, const std::string& stem) const {
-  for (const char* ending : image_endings) {
-    if (std::string found = format("{}/{}{}", path, stem, ending); files.exists(found)) return found;
-  }
-  return "";
 }
 
 }  // namespace gyrus

@@ -24,8 +24,6 @@ struct GlmFolder {
   /// Every subfolder with a C.dat is a contrast.
   Model read_model(const Files& files, int local_regressors) const;
   double read_fwhm(const Files& files) const;
-  /// With whichever ending it has; empty if there is none.
-  std::string image(const Files& files, const std::string& stem) const;
 };
 
 /// The names in a folder, sorted; none if it cannot be read.

@@ -182,12 +182,13 @@ std::vector<float> Study::read_like_data(const std::string& path) const {
   return std::move(floats_of(maps));
 }
 
-std::vector<float> Study::normalised_weights(const SearchSpace& space) const {
+void Study::add_normalised_weights(const SearchSpace& space, LocalTerms& local) const {
   const bool variances = arguments_.has("--wls");
   const std::string path = arguments_.required(variances ? "--wls" : "--w");
   std::vector<float> weights = read_like_data(path);
   const double power =
       (variances || arguments_.has("--w-inv") ? -1 : 1) * (variances || arguments_.has("--w-sqrt") ? 0.5 : 1);
+  std::vector<float> remainders(weights.size());
   std::vector<double> own(y.frames);
   for (const i32 point : space.points) {
     double mean = 0;
@@ -198,15 +199,19 @@ std::vector<float> Study::normalised_weights(const SearchSpace& space) const {
                     point);
       mean += (own[frame] = std::pow(double{given}, power)) / y.frames;
     }
-    for (int frame = 0; frame < y.frames; ++frame)
-      weights[frame * space.frame_size + point] = static_cast<float>(own[frame] / mean);
+    for (int frame = 0; frame < y.frames; ++frame) {
+      const i64 index = frame * space.frame_size + point;
+      weights[index] = static_cast<float>(own[frame] / mean);
+      remainders[index] = static_cast<float>(own[frame] / mean - weights[index]);
+    }
   }
-  return weights;
+  local.weights = space.upload(weights);
+  local.weight_remainders = space.upload(remainders);
 }
 
 LocalTerms Study::local_terms(const SearchSpace& space) const {
   LocalTerms local{.variance_fwhm = arguments_.number_in("--var-fwhm", 0, 0, most_fwhm)};
-  if (arguments_.has("--w") || arguments_.has("--wls")) local.weights = space.upload(normalised_weights(space));
+  if (arguments_.has("--w") || arguments_.has("--wls")) add_normalised_weights(space, local);
   for (const std::string& path : arguments_.all("--pvr"))
     local.regressors.push_back(space.upload(read_like_data(path)));
   if (const auto path = arguments_.text("--yffxvar")) {

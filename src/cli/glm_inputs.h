@@ -32,7 +32,7 @@ class Study {
   std::string located(const std::string& path) const;
   void read_table(const std::string& path);
   std::vector<float> read_like_data(const std::string& path) const;
-  std::vector<float> normalised_weights(const SearchSpace& space) const;
+  void add_normalised_weights(const SearchSpace& space, LocalTerms& local) const;
 
   const Arguments& arguments_;
   const Context& context_;

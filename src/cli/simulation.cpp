@@ -103,10 +103,9 @@ std::string table_folder(double fwhm, Tail tail, double threshold) {
 
 void warn_of_gaussian_null(const Context& context) {
   context.warn(
-      "Note: on real anatomy the false-positive rate of mc-z is known to be too high, about 10 % for thickness and 20 "
-      "to "
-      "30 % for area and volume at a nominal 5 % (Greve and Fischl 2018). To permute instead: mri_glmfit-sim --perm "
-      "10000 3 abs");
+      "Note: on real anatomy the false-positive rate of mc-z is known to be too high, about 10 % for thickness and "
+      "20 to 30 % for area and volume at a nominal 5 % (Greve and Fischl 2018). To permute instead: "
+      "mri_glmfit-sim --perm 10000 3 abs");
 }
 
 NullDistribution null_header(const Anatomy& anatomy, const SearchSpace& space, Touching touching) {
@@ -193,9 +192,8 @@ NullMaps Simulator::null_maps(const Contrast& contrast, NullDistribution& null) 
   if (request_.type == "perm") {
     Permutation permutation = permutation_for(contrast);
     permutation.seed = null.seed;
-    if (permutation.what == Shuffled::null_residuals || !permutation.exchange.blocks.empty())
+    if (permutation.what == Shuffled::null_residuals || permutation.exhaustive || !permutation.exchange.blocks.empty())
       null.counting = Counting::with_observed;
-    if (permutation.exhaustive) null.counting = Counting::exhaustive;
     return shuffled_fits(space_, tested, local_, study_.data(space_, request_.data_fwhm), permutation,
                          request_.repetitions);
   }
@@ -230,10 +228,11 @@ void Simulator::run(const Contrast& contrast, const std::string& csd_path) {
   if (null.rule.measure != ClusterMeasure::size && request_.type == "mc-z" && contrast.weights.rows > 1)
     throw Error("{}: mass and TFCE of an F test need mc-full or perm", contrast.name);
   const NullMaps maps = about(contrast.name, [&] { return null_maps(contrast, null); });
-  run_with_checkpoints(
-      context_, csd_path, maps.repetitions,
-      [&](const auto& tell) { simulate(space_, maps, null, [&] { tell(static_cast<int>(null.repetitions.size())); }); },
-      save);
+  const auto work = [&](const auto& tell) {
+    simulate(space_, maps, null, [&] { tell(static_cast<int>(null.repetitions.size())); });
+    if (arguments_.has("--perm-exact")) null.counting = Counting::exhaustive;
+  };
+  run_with_checkpoints(context_, csd_path, maps.repetitions, work, save);
   last_ = null;
 }
 

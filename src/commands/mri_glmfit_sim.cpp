@@ -70,8 +70,8 @@ class Correction {
         y.type() == VoxelType::float32 &&
         (y.frames != model_.design.rows || y.geometry.voxel_count() != study_.anatomy.grid.voxel_count()))
       throw Error("{}: its data have changed since the fit; run mri_glmfit again, or give --y", folder_.path);
-    if (const std::string path = arguments.text("--mask").value_or(folder_.image(files_, "mask")); !path.empty())
-      study_.mask = study_.anatomy.read_mask(files_, path);
+    const std::string mask = arguments.text("--mask").value_or(folder_.path + "/mask" + image_ending(fitted_));
+    if (arguments.has("--mask") || files_.exists(mask)) study_.mask = study_.anatomy.read_mask(files_, mask);
     request_.data_fwhm = fitted_.number_in("--fwhm", 0, 0, most_fwhm);
     if (request_.type.starts_with("mc-")) {
       request_.noise_fwhm = arguments.has("--fwhm-override") ? arguments.number_in("--fwhm-override", 0, 0, most_fwhm)
@@ -154,7 +154,7 @@ class Correction {
           name.size() < request_.base.size() + ending.size())
         continue;
       const std::string job = name.substr(request_.base.size(), name.size() - request_.base.size() - ending.size());
-      if (job.find_first_not_of("._j0123456789") == std::string::npos)
+      if (job.empty() || (job.starts_with(".j") && parse_integer(job.substr(2))))
         paths.push_back(format("{}/csd/{}", folder_.path, name));
     }
     if (paths.empty()) throw Error("{}: there is no such file; simulate first", csd_path(contrast));
@@ -186,6 +186,8 @@ class Correction {
   }
 
   ClusterResults clusters_of(const Contrast& contrast, NullDistribution null) {
+    if (const auto& own = study_.anatomy.hemisphere; null.hemisphere != (own ? own->side : ""))
+      throw Error("{}: the simulation {} is of another anatomy than the fit; simulate again", folder_.path, request_.base);
     if (const Touching touching = null.touching.value_or(request_.touching); touching != request_.touching)
       space_ = study_.anatomy.space(context_.device(), study_.mask, request_.touching = touching);
     ClusterResults results{context_, study_.anatomy, space_, floats_of(read_image(contrast, "sig")),

@@ -114,14 +114,23 @@ void write_target(const Arguments& arguments, const Context& context, const End&
   write_vertex_values(context.files, path, frames, mesh.faces.size());
 }
 
+/// A file's name decides its format, so the flag may only repeat that.
+void check_format(const Arguments& arguments, const std::string& format_flag, const std::string& file_flag) {
+  const auto type = arguments.text(format_flag);
+  const auto path = arguments.text(file_flag);
+  if (!type || !path) return;
+  if (std::ranges::count(split("curv mgh mgz nii nii.gz niigz gii"), *type) == 0)
+    throw Error("{} {} is not supported; use curv or mgh", format_flag, *type);
+  const bool is_gifti = has_ending(*path, ".gii");
+  if ((*type == "gii") != is_gifti || (*type == "curv") != (!is_gifti && !names_volume(*path)))
+    throw Error("{}: its ending does not fit {} {}; rename it, or leave out the flag", *path, format_flag, *type);
+}
+
 void run(const Arguments& arguments, const Context& context) {
   const std::string method = arguments.text("--mapmethod").value_or("nnfr");
   if (method != "nnf" && method != "nnfr") throw Error("--mapmethod {}: not known; give nnf or nnfr", method);
-  for (const char* name : {"--sfmt", "--tfmt"}) {
-    if (const auto type = arguments.text(name);
-        type && std::ranges::count(split("curv mgh mgz nii nii.gz niigz gii"), *type) == 0)
-      throw Error("{} {} is not supported; use curv or mgh", name, *type);
-  }
+  check_format(arguments, "--sfmt", "--sval");
+  check_format(arguments, "--tfmt", "--tval");
   arguments.required("--tval");
   const End source(arguments, context, "--src");
   const End target(arguments, context, "--trg");
@@ -169,7 +178,7 @@ Command mri_surf2surf() {
                        option("--tval-xyz", "[VOLUME]",
                               "Write the coordinates as a surface, which belongs to this volume"),
                        option("--sfmt|--src_type|--srcfmt", "TYPE",
-                              "curv, mgh, mgz, nii or gii; it is the file's name that decides"),
+                              "curv, mgh, mgz, nii or gii; it must fit the file's ending"),
                        option("--tfmt|--trg_type|--trgfmt", "TYPE", "The same for the result"),
                        option("--surfreg", "NAME", "The registered spheres (sphere.reg)"),
                        option("--srcsurfreg", "NAME", "The source's"),

@@ -98,14 +98,14 @@ NullDistribution decode_csd(std::string_view text) {
   Header header;
   for (TextLine& line : text_lines(text, '\0')) {
     if (!line.words[0].starts_with('#')) {
-      if (!header.has("ClusterSimulationData")) break;
+      if (!header.has("simtype")) break;
       null.repetitions.push_back(
           {line.integer(1), line.real(2), line.real(3), line.words.size() > 4 ? line.real(4) : 0});
     } else if (line.words.size() > 2) {
       header.add(std::move(line));
     }
   }
-  if (!header.has("ClusterSimulationData")) throw Error("not a CSD file");
+  if (!header.has("simtype")) throw Error("not a CSD file");
   read_header(header, null);
   const double promised = header.number(header.has("nrepetitions") ? "nrepetitions" : "nreps");
   if (null.repetitions.empty() || promised != static_cast<double>(null.repetitions.size()))

@@ -82,7 +82,8 @@ struct MergeTreeView {
   GYRUS_HD int map(int node) const { return elements[node] % maps.stride; }
 };
 
-/// A counting sort by level, map and run of blocks. It counts if the tree has no room yet, and otherwise fills it.
+/// A counting sort by level, run of blocks and map, in which order nodes share cache lines. It counts if the tree has
+/// no room yet, and otherwise fills it.
 struct NumberTreeNodes {
   MergeTreeView tree;
   MapsIn block_extremes;
@@ -94,7 +95,7 @@ struct NumberTreeNodes {
   View<i32> next_node, level_start;
 
   GYRUS_HD i32& counter(int level, int map, int run) const {
-    return next_node[(i64{level} * map_count + map) * runs.count() + run];
+    return next_node[(i64{level} * runs.count() + run) * map_count + map];
   }
 
   GYRUS_HD void add(int node, int point, int map, float height) const {

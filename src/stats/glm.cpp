@@ -44,7 +44,7 @@ Fit fit_glm(const SearchSpace& space, const Model& model, const LocalTerms& loca
                          filled<float>(device, points)});
   }
 
-  LocalDesigns design{basis, regressors, local.weights, points, model.design.rows, columns};
+  LocalDesigns design{basis, regressors, local.weights, local.weight_remainders, points, model.design.rows, columns};
   design.room_size = columns + design.factor_size() + ApplyContrast::room_needed(most_rows, columns);
   const Runs batches{points, std::clamp(most_room / design.room_size, 1, std::max(points, 1))};
   Buffer<double> room(device, i64{batches.length} * design.room_size);

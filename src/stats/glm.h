@@ -11,6 +11,8 @@ namespace gyrus {
 struct LocalTerms {
   /// They multiply the rows of the data and the design.
   Maps weights;
+  /// What rounding them to floats left out, if that is known.
+  Maps weight_remainders;
   /// Further columns, right of the design's.
   std::vector<Maps> regressors;
   /// The subjects' own variances, which make it a fixed-effects test with `fixed_dof`.

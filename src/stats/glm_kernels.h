@@ -42,14 +42,17 @@ GYRUS_HD inline double dot_product(const double* a, const double* b, int size) {
 struct LocalDesigns {
   View<const double> basis;
   View<const MapsIn> regressors;
-  MapsIn weights;
+  MapsIn weights, weight_remainders;
   int points, subjects, columns;
   int first_point, room_size;
   View<double> room;
 
   /// Otherwise X'X is the identity.
   GYRUS_HD bool varies() const { return weights || !regressors.empty(); }
-  GYRUS_HD double weight(int point, int subject) const { return weights ? weights(point, subject) : 1; }
+  GYRUS_HD double weight(int point, int subject) const {
+    if (!weights) return 1;
+    return double{weights(point, subject)} + (weight_remainders ? weight_remainders(point, subject) : 0);
+  }
   GYRUS_HD double operator()(int point, int subject, int column) const {
     const int regressor = column - (columns - regressors.size());
     return weight(point, subject) *

@@ -2,6 +2,8 @@
 // on the CPU, and one 16-byte load on the GPU.
 #pragma once
 
+#include <concepts>
+
 #include "compute/kernel.h"
 
 namespace gyrus {
@@ -62,7 +64,10 @@ struct MapsView {
   int stride = 0;
 
   GYRUS_HD explicit operator bool() const { return values != nullptr; }
-  GYRUS_HD operator MapsView<const float>() const { return {values, stride}; }
+  template <std::same_as<const float> Constant>
+  GYRUS_HD operator MapsView<Constant>() const {
+    return {values, stride};
+  }
   GYRUS_HD T& operator()(int point, int map) const { return values[i64{point} * stride + map]; }
   GYRUS_HD auto& lanes(int point, int group) const {
     using Target = std::conditional_t<std::is_const_v<T>, const Lanes, Lanes>;

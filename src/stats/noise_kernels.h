@@ -1,9 +1,35 @@
 #pragma once
 
+#include <bit>
+
 #include "compute/random.h"
 #include "stats/lanes.h"
 
 namespace gyrus {
+
+/// Of a positive normal number, to float precision. Unlike the library's, it and the next turn into SIMD code.
+GYRUS_HD inline float inline_log(float value) {
+  constexpr i32 root_of_half = 0x3F3504F3;
+  const i32 exponent = (std::bit_cast<i32>(value) - root_of_half) >> 23;
+  const auto near_one = std::bit_cast<float>(std::bit_cast<i32>(value) - exponent * (1 << 23));
+  const float s = (near_one - 1) / (near_one + 1);
+  const float q = s * s;
+  return static_cast<float>(exponent) * 0.69314718F +
+         s * (2 + q * (2.F / 3 + q * (2.F / 5 + q * (2.F / 7 + q * (2.F / 9)))));
+}
+
+/// Two standard normal draws from two uniform ones in [0, 1), by Box and Muller's method.
+GYRUS_HD inline std::pair<float, float> normal_pair(float a, float b) {
+  const float radius = std::sqrt(-2 * inline_log(1 - a));
+  // Taylor's series are short for half the angle.
+  const float half = static_cast<float>(pi) * (b - 0.5F);
+  const float q = -half * half;
+  const float sine =
+      half * (1 + q * (1.F / 6 + q * (1.F / 120 + q * (1.F / 5040 + q * (1.F / 362880 + q * (1.F / 39916800))))));
+  const float cosine =
+      1 + q * (0.5F + q * (1.F / 24 + q * (1.F / 720 + q * (1.F / 40320 + q * (1.F / 3628800 + q * (1.F / 479001600.F))))));
+  return {radius * (cosine - sine) * (cosine + sine), radius * 2 * sine * cosine};
+}
 
 /// Draws are keyed by the vertex or voxel number, so that they do not depend on the mask. One key gives two maps.
 struct DrawNoiseMaps {
@@ -17,19 +43,22 @@ struct DrawNoiseMaps {
   GYRUS_HD void operator()(int group, int run, int /*unused*/) const {
     for (int point = runs.begin(run); point < runs.end(run); ++point) {
       const u64 key = random_bits(seed, points[point]);
-      Lanes values;
-      for (int lane = 0; lane < lane_count; lane += 2) {
-        const u64 bits = random_bits(key, first_pair + (group * lane_count + lane) / 2);
-        const float a = static_cast<float>(static_cast<i32>(bits >> 40U)) * 0x1p-24F;
-        const float b = static_cast<float>(static_cast<i32>(bits & 0xFFFFFFU)) * 0x1p-24F;
-        const float radius = std::sqrt(-2 * std::log(1 - a));
-        const float angle = static_cast<float>(2 * pi) * (b - 0.5F);
-        const float along = radius * std::cos(angle);
-        const float across = radius * std::sin(angle);
-        values[lane] = width > 0 ? low + width * a : along;
-        values[lane + 1] = width > 0 ? low + width * b : across;
+      constexpr int pairs = lane_count / 2;
+      i32 high[pairs];
+      i32 rest[pairs];
+      for (int pair = 0; pair < pairs; ++pair) {
+        const u64 bits = random_bits(key, first_pair + group * pairs + pair);
+        high[pair] = static_cast<i32>(bits >> 40U);
+        rest[pair] = static_cast<i32>(bits & 0xFFFFFFU);
       }
-      maps.lanes(point, group).set(values);
+      Lanes& values = maps.lanes(point, group);
+      for (int pair = 0; pair < pairs; ++pair) {
+        const float a = static_cast<float>(high[pair]) * 0x1p-24F;
+        const float b = static_cast<float>(rest[pair]) * 0x1p-24F;
+        const auto [along, across] = normal_pair(a, b);
+        values[2 * pair] = width > 0 ? low + width * a : along;
+        values[2 * pair + 1] = width > 0 ? low + width * b : across;
+      }
     }
   }
 };

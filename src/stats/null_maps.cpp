@@ -195,7 +195,10 @@ NullMaps shuffled_fits(const SearchSpace& space, const Model& model, const Local
     std::iota(distinct_rows.values.begin(), distinct_rows.values.end(), 0);
     std::vector<Shuffle> all = shuffles.enumerate(local.empty() ? model.design : distinct_rows, repetitions);
     repetitions = static_cast<int>(all.size());
-    shuffle_of = [all = std::move(all)](int repetition) { return all[repetition]; };
+    // In random order, so that what an interrupted run keeps is a fair sample.
+    shuffle_of = [all = std::move(all), order = Shuffles(repetitions, {}).draw(permutation.seed, 0)](int repetition) {
+      return all[order[repetition]];
+    };
   }
   if (!local.empty()) {
     return refits(space, model, local, repetitions, [kept, shuffle_of](int repetition, Maps& shuffled) {

@@ -48,6 +48,13 @@ def colin(finished, tmp_path, monkeypatch):
     shutil.rmtree(tmp_path / "colin", ignore_errors=True)
 
 
+@pytest.fixture
+def study(tmp_path):
+    from studies import make_study
+
+    return make_study(tmp_path)
+
+
 @pytest.fixture(scope="session")
 def browser():
     from selenium import webdriver

@@ -97,7 +97,8 @@ TEST(Smoothing, HasTheWidthThatIsEstimated) {
                                            : volume_space(device, {.size = {24, 22, 16}, .voxel_size = {2, 2, 3}}, {}, Touching::never);
       Maps maps = space.upload(noise_frames(space, 40, 2));
       Smoother(space, 10)(maps);
-      EXPECT_NEAR(widths.emplace_back(estimate_smoothness(space, maps).fwhm), 10, 0.7);
+      // Near a mask's edge neighbours share more of their inputs, which in spaces this small raises the estimate.
+      EXPECT_NEAR(widths.emplace_back(estimate_smoothness(space, maps).fwhm), 10.6, 0.6);
     }
     return widths;
   });

@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "stats/cluster_table.h"
+#include "stats/noise_kernels.h"
 #include "support/back_ends.h"
 #include "support/group_phantoms.h"
 
@@ -100,6 +101,19 @@ TEST(NullMaps, ShuffledProjectionsAreWholeFits) {
     }
     return all;
   });
+}
+
+TEST(NullMaps, DrawsMatchTheLibrarysFunctions) {
+  constexpr int values = 1 << 24;
+  for (int k = values - 1; k >= 0; k -= 1 + (values - k) / 1000) {
+    const float a = static_cast<float>(k) / values;
+    const float b = random_uniform(1, k);
+    const double radius = std::sqrt(-2 * std::log(1.0 - a));
+    const auto [along, across] = normal_pair(a, b);
+    ASSERT_NEAR(along, radius * std::cos(2 * pi * (b - 0.5)), 1e-6 * radius);
+    ASSERT_NEAR(across, radius * std::sin(2 * pi * (b - 0.5)), 1e-6 * radius);
+  }
+  EXPECT_EQ(normal_pair(0, 0).first, 0);
 }
 
 TEST(NullMaps, NoiseHasItsStatisticsDistribution) {
