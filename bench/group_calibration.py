@@ -140,7 +140,12 @@ def main() -> None:
             for method, rate in zip(methods, rates, strict=True):
                 seen[method].append(rate)
             cells = {method: f"{rate:.3f}" for method, rate in zip(methods, rates, strict=True)}
-            print(f"| {case} |", *(f"{cells.get(method, '')} |" for method in arguments.methods), f"{fdr:.3f} |", flush=True)
+            print(
+                f"| {case} |",
+                *(f"{cells.get(method, '')} |" for method in arguments.methods),
+                f"{fdr:.3f} |",
+                flush=True,
+            )
     for row, methods in ROWS.items():
         if all(seen.values()) and arguments.studies >= 1000:
             rates = [rate for method in methods for rate in seen[method]]

@@ -24,7 +24,9 @@ def main() -> None:
         folder = Path(name)
         flags = "--prune --s fsaverage --hemi lh --fwhm 10 --cortex --tval smooth.mgh --sval".split()
         call(folder, "mri_surf2surf" + twin, *flags, smoothing / "lh.area.fsaverage.mgh")
-        error = np.abs(load_frames(folder / "smooth.mgh") - load_frames(smoothing / "lh.area.fwhm10.fsaverage.mgh")).max()
+        error = np.abs(
+            load_frames(folder / "smooth.mgh") - load_frames(smoothing / "lh.area.fwhm10.fsaverage.mgh")
+        ).max()
         print(f"The smoothed maps differ by at most {error:.1e}")
 
         flags = "--subject fsaverage --hemi lh --thmin 3 --minarea 50 --annot aparc --no-fixmni".split()
@@ -36,7 +38,9 @@ def main() -> None:
         tables = [cluster_rows(path) for path in (folder / "summary", Path(f"{stem}.cluster.summary"))]
     for title, rows in zip(("gyrus", "FreeSurfer"), tables, strict=True):
         print(title, *rows, sep="\n")
-    ours, theirs = ([[row[key] for key in ("Max", "VtxMax", "Size(mm^2)", "NVtxs", "Annot")] for row in rows] for rows in tables)
+    ours, theirs = (
+        [[row[key] for key in ("Max", "VtxMax", "Size(mm^2)", "NVtxs", "Annot")] for row in rows] for rows in tables
+    )
     raise SystemExit(0 if error <= 1e-5 and differing == 0 and ours == theirs else 1)
 
 

@@ -38,8 +38,14 @@ ROWS = {"mc-z": "mri_glmfit, Monte Carlo", "perm": "mri_glmfit, permutation"}
 
 def make_study(folder: Path, subjects: int, gpu: bool) -> None:
     random = np.random.default_rng(0)
-    save_frames(folder / "y.mgh", random.standard_normal((subjects, 163842), np.float32))
-    call(folder, "mri_surf2surf" + "_cuda" * gpu, *"--s fsaverage --hemi lh --sval y.mgh --tval y.mgh --fwhm 10".split())
+    save_frames(folder / "y.mgh", random.standard_normal((min(subjects, 100), 163842), np.float32))
+    smooth = "--s fsaverage --hemi lh --sval y.mgh --tval y.mgh --fwhm 10".split()
+    call(folder, "mri_surf2surf" + "_cuda" * gpu, *smooth)
+    if subjects > 100:
+        # Mixtures of those hundred cost as much to test, and far less to make.
+        save_frames(
+            folder / "y.mgh", random.standard_normal((subjects, 100), np.float32) @ load_frames(folder / "y.mgh")
+        )
     variables = {"age": random.uniform(20, 80, subjects), "icv": random.normal(1.5e6, 1.5e5, subjects)}
     save_descriptor(folder / "study.fsgd", np.resize(["patients", "controls"], subjects), variables)
     (folder / "difference.mtx").write_text("1 -1 0 0\n")
@@ -107,6 +113,7 @@ def main() -> None:
     parser.add_argument("--gpu-memory", action="store_true", help="also report the peak, which slows start-up")
     parser.add_argument("--subjects", type=int, default=100)
     parser.add_argument("--repetitions", type=int, default=10000)
+    parser.add_argument("--mc-full-repetitions", type=int, help="fewer for the slowest method")
     parser.add_argument("--runs", type=int, default=3)
     parser.add_argument("--only", nargs="+", choices=LINES, default=LINES)
     parser.add_argument("--peers", action="store_true", help="with --only perm one-sample, or more")
@@ -121,7 +128,8 @@ def main() -> None:
         print("| Seconds |", *(f"{'GPU' if gpu else 'CPU'} |" for gpu in on_gpu), "\n|---|" + "---:|" * len(on_gpu))
         with watching_gpu_memory() if arguments.gpu_memory else nullcontext():
             for method in dict.fromkeys(["fit", *arguments.only]):
-                line = LINES[method].format(arguments.repetitions)
+                fewer = arguments.mc_full_repetitions if method == "mc-full" else None
+                line = LINES[method].format(fewer or arguments.repetitions)
                 seconds = [seconds_of(folder, line, gpu, arguments.runs) for gpu in on_gpu]
                 cpu_seconds[method] = seconds[-1]
                 print(f"| {method} |", *(f"{each:.2f} |" for each in seconds), flush=True)

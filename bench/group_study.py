@@ -31,7 +31,7 @@ def save_frames(path: Path, frames: Array, voxel_mm: float = 1) -> None:
     header += np.array([voxel_mm] * 3 + [-1, 0, 0, 0, 0, -1, 0, 1, 0, 0, 0, 0], ">f4").tobytes()
     with path.open("wb") as file:
         file.write(header.ljust(MGH_HEADER_BYTES, b"\0"))
-        frames.astype(">f4").tofile(file)
+        file.writelines(frame.astype(">f4").tobytes() for frame in frames)
 
 
 def load_frames(path: Path) -> Array:

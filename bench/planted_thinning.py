@@ -53,7 +53,7 @@ def main() -> None:
     healthy, tissue = head.get_fdata(dtype=np.float32), np.asarray(ribbon.dataobj)
     centre_voxel = nib.affines.apply_affine(np.linalg.inv(head.header.get_vox2ras_tkr()), centre)
     near = np.linalg.norm(np.indices(healthy.shape, np.float32).T - centre_voxel, axis=-1).T < RADIUS_MM
-    inner_grey = near & (tissue == 3) & ndimage.binary_dilation(tissue == 2)
+    inner_grey = near & (tissue == 3) & ndimage.binary_dilation(tissue == 2, ndimage.generate_binary_structure(3, 2))
     thinned = np.where(inner_grey | (near & (tissue == 2)), np.median(healthy[near & (tissue == 2)]), healthy)
 
     with tempfile.TemporaryDirectory() as name:

@@ -101,6 +101,19 @@ void Study::read_table(const std::string& path) {
   context_.files.decode(path, [&](std::string_view text) {
     const TextTable table(text);
     if (table.width() < 2) throw Error("it needs a column of subjects and at least one of numbers");
+    const auto is_fraction = [](const TextLine& row) {
+      return parse_number(row.words[0]) && row.words[0].find('.') != std::string::npos;
+    };
+    if (std::ranges::any_of(table.rows, is_fraction))
+      context_.warn("{}: its first column, {}, is taken for the subjects' names", path, table.names[0]);
+    for (size_t column = 1; column < table.width(); ++column) {
+      const auto is_word = [&](const TextLine& row) {
+        return row.words[column].find_first_of("0123456789") == std::string::npos;
+      };
+      if (std::ranges::all_of(table.rows, is_word))
+        throw Error("column {}, {}, holds no numbers; put the subjects' names first, and delete other text", column + 1,
+                    table.names[column]);
+    }
     measure = table.names[0];
     columns = {table.names.begin() + 1, table.names.end()};
     std::vector<float> values;

@@ -90,6 +90,9 @@ class Correction {
   void run() {
     space_ = study_.anatomy.space(context_.device(), study_.mask, request_.touching);
     if (space_.count() == 0) throw Error("the mask is empty");
+    if (request_.type == "mc-full" && !arguments_.has("--fwhm-override"))
+      request_.noise_fwhm =
+          matching_fwhm(space_, request_.noise_fwhm, std::max(model_.design.rows - model_.design.columns, 1));
     if (request_.type == "mc-z") warn_of_gaussian_null(context_);
     const std::string command_line = "mri_glmfit-sim " + shell_line(arguments_.words());
     std::string page = html_design(model_);
@@ -187,7 +190,8 @@ class Correction {
 
   ClusterResults clusters_of(const Contrast& contrast, NullDistribution null) {
     if (const auto& own = study_.anatomy.hemisphere; null.hemisphere != (own ? own->side : ""))
-      throw Error("{}: the simulation {} is of another anatomy than the fit; simulate again", folder_.path, request_.base);
+      throw Error("{}: the simulation {} is of another anatomy than the fit; simulate again", folder_.path,
+                  request_.base);
     if (const Touching touching = null.touching.value_or(request_.touching); touching != request_.touching)
       space_ = study_.anatomy.space(context_.device(), study_.mask, request_.touching = touching);
     ClusterResults results{context_, study_.anatomy, space_, floats_of(read_image(contrast, "sig")),

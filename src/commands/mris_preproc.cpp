@@ -12,7 +12,8 @@ namespace gyrus::commands {
 namespace {
 
 /// In the order of the flags, which is that of the frames.
-std::vector<std::string> subjects_of(const Arguments& arguments, const Files& files) {
+std::vector<std::string> subjects_of(const Arguments& arguments, const Context& context) {
+  const Files& files = context.files;
   std::vector<std::string> subjects;
   const auto add = [&](const std::vector<std::string>& more) {
     subjects.insert(subjects.end(), more.begin(), more.end());
@@ -25,7 +26,9 @@ std::vector<std::string> subjects_of(const Arguments& arguments, const Files& fi
       if (name == "--f") add(read_name_list(files, value));
       if (name.starts_with("--qdec")) add(read_qdec_subjects(files, value, name == "--qdec-long"));
       if (name != "--fsgd") continue;
-      for (const auto& subject : files.decode(value, decode_fsgd).subjects) add({subject.name});
+      const GroupDescriptor group = files.decode(value, decode_fsgd);
+      for (const std::string& notice : group.notices) context.warn("{}: {}", value, notice);
+      for (const auto& subject : group.subjects) add({subject.name});
     }
   }
   return subjects;
@@ -34,7 +37,7 @@ std::vector<std::string> subjects_of(const Arguments& arguments, const Files& fi
 std::string input_path(const Arguments& arguments, const Files& files, const HemisphereFiles& subject) {
   const std::string folder = arguments.text("--measdir").value_or("surf");
   const std::string name = arguments.required(arguments.has("--cache-in") ? "--cache-in" : "--meas");
-  const std::string path = format("{}/{}/{}.{}", subject.folder, folder, subject.side, name);
+  std::string path = format("{}/{}/{}.{}", subject.folder, folder, subject.side, name);
   for (const char* ending : {"", ".mgh", ".mgz"}) {
     if (files.exists(path + ending)) return path + ending;
   }
@@ -43,7 +46,7 @@ std::string input_path(const Arguments& arguments, const Files& files, const Hem
 }
 
 std::vector<float> stack(const Arguments& arguments, const Context& context, const GroupTarget& target) {
-  const std::vector<std::string> names = subjects_of(arguments, context.files);
+  const std::vector<std::string> names = subjects_of(arguments, context);
   std::vector<std::string> paths = arguments.all("--is");
   if (names.empty()) throw Error("it needs subjects; give --s, --f, --fsgd or --qdec");
   if (int{arguments.has("--is")} + int{arguments.has("--meas")} + int{arguments.has("--cache-in")} != 1)

@@ -143,7 +143,7 @@ class FsgdReader {
       throw Error("line {}: there may be at most {} subjects", line.number, most_subjects);
     const auto found = std::ranges::find(group.classes, name_in(line, 2), &GroupDescriptor::Class::name);
     if (found == group.classes.end())
-      throw Error("line {}: no Class line declares '{:.40}'; check its spelling and letter case", line.number,
+      throw Error("line {}: no Class line declares '{:.40}'; check its spelling, accents and letter case", line.number,
                   line.words[2]);
     const size_t given = line.words.size() - 3;
     if (given != group.variables.size()) {
@@ -165,7 +165,10 @@ std::string as_word(const std::string& name) { return join(split(name), "_"); }
 
 }  // namespace
 
-GroupDescriptor decode_fsgd(std::string_view text) { return FsgdReader(text).group; }
+GroupDescriptor decode_fsgd(std::string_view text) {
+  // Examples copied from a web page have no-break spaces.
+  return FsgdReader(replace_all(text, "\xC2\xA0", " ")).group;
+}
 
 std::string encode_fsgd(const GroupDescriptor& group) {
   std::string text = "GroupDescriptorFile 1\n";

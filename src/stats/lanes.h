@@ -13,12 +13,26 @@ inline constexpr int gpu_lanes = 4;
 
 #ifdef __CUDACC__
 inline namespace gpu_layout {
-using LanePart = float;
+/// nvcc loads four floats at once only where a whole float4 is copied, so these take theirs by value.
+using LanePart = float4;
 inline constexpr int lane_count = gpu_lanes;
+
+GYRUS_HD inline float4 operator+(float4 a, float4 b) { return {a.x + b.x, a.y + b.y, a.z + b.z, a.w + b.w}; }
+GYRUS_HD inline float4 operator*(float4 a, float4 b) { return {a.x * b.x, a.y * b.y, a.z * b.z, a.w * b.w}; }
+GYRUS_HD inline float4 operator*(float4 a, float b) { return a * float4{b, b, b, b}; }
+GYRUS_HD inline void raise_part(float4& a, float4 b) {
+  a = {fmaxf(a.x, b.x), fmaxf(a.y, b.y), fmaxf(a.z, b.z), fmaxf(a.w, b.w)};
+}
+GYRUS_HD inline void lower_part(float4& a, float4 b) {
+  a = {fminf(a.x, b.x), fminf(a.y, b.y), fminf(a.z, b.z), fminf(a.w, b.w)};
+}
 #else
 inline namespace cpu_layout {
 using LanePart = float __attribute__((vector_size(32)));
 inline constexpr int lane_count = cpu_lanes;
+
+inline void raise_part(LanePart& a, const LanePart& b) { a = b > a ? b : a; }
+inline void lower_part(LanePart& a, const LanePart& b) { a = b < a ? b : a; }
 #endif
 
 struct alignas(lane_count * sizeof(float)) Lanes {
@@ -29,25 +43,25 @@ struct alignas(lane_count * sizeof(float)) Lanes {
   GYRUS_HD float operator[](int lane) const { return reinterpret_cast<const float*>(parts)[lane]; }
 
   GYRUS_HD void operator+=(const Lanes& other) {
-    for (int k = 0; k < part_count; ++k) parts[k] += other.parts[k];
+    for (int k = 0; k < part_count; ++k) parts[k] = parts[k] + other.parts[k];
   }
   GYRUS_HD void operator*=(float factor) {
-    for (int k = 0; k < part_count; ++k) parts[k] *= factor;
+    for (int k = 0; k < part_count; ++k) parts[k] = parts[k] * factor;
   }
   GYRUS_HD void operator*=(const Lanes& other) {
-    for (int k = 0; k < part_count; ++k) parts[k] *= other.parts[k];
+    for (int k = 0; k < part_count; ++k) parts[k] = parts[k] * other.parts[k];
   }
   GYRUS_HD void add_product(const Lanes& a, float b) {
-    for (int k = 0; k < part_count; ++k) parts[k] += a.parts[k] * b;
+    for (int k = 0; k < part_count; ++k) parts[k] = parts[k] + a.parts[k] * b;
   }
   GYRUS_HD void add_product(const Lanes& a, const Lanes& b) {
-    for (int k = 0; k < part_count; ++k) parts[k] += a.parts[k] * b.parts[k];
+    for (int k = 0; k < part_count; ++k) parts[k] = parts[k] + a.parts[k] * b.parts[k];
   }
   GYRUS_HD void raise_to(const Lanes& other) {
-    for (int k = 0; k < part_count; ++k) parts[k] = other.parts[k] > parts[k] ? other.parts[k] : parts[k];
+    for (int k = 0; k < part_count; ++k) raise_part(parts[k], other.parts[k]);
   }
   GYRUS_HD void lower_to(const Lanes& other) {
-    for (int k = 0; k < part_count; ++k) parts[k] = other.parts[k] < parts[k] ? other.parts[k] : parts[k];
+    for (int k = 0; k < part_count; ++k) lower_part(parts[k], other.parts[k]);
   }
   /// Part by part, which keeps a sum in registers where copying the whole would not.
   GYRUS_HD void set(const Lanes& other) {

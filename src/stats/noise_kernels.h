@@ -27,7 +27,8 @@ GYRUS_HD inline std::pair<float, float> normal_pair(float a, float b) {
   const float sine =
       half * (1 + q * (1.F / 6 + q * (1.F / 120 + q * (1.F / 5040 + q * (1.F / 362880 + q * (1.F / 39916800))))));
   const float cosine =
-      1 + q * (0.5F + q * (1.F / 24 + q * (1.F / 720 + q * (1.F / 40320 + q * (1.F / 3628800 + q * (1.F / 479001600.F))))));
+      1 +
+      q * (0.5F + q * (1.F / 24 + q * (1.F / 720 + q * (1.F / 40320 + q * (1.F / 3628800 + q * (1.F / 479001600.F))))));
   return {radius * (cosine - sine) * (cosine + sine), radius * 2 * sine * cosine};
 }
 

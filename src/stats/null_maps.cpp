@@ -20,8 +20,8 @@ int batch_for(const SearchSpace& space, int wanted_on_cpu, int wanted_on_gpu) {
 
 class NoiseSource {
  public:
-  NoiseSource(const SearchSpace& space, const Noise& noise)
-      : noise_(noise), points_(space.device(), space.points), smoother_(space, noise.fwhm) {}
+  NoiseSource(const SearchSpace& space, const Noise& noise, Keeping keeping = Keeping::constants)
+      : noise_(noise), points_(space.device(), space.points), smoother_(space, noise.fwhm, keeping) {}
 
   /// `first` is even.
   void draw(i64 first, Maps& maps) const {
@@ -126,11 +126,26 @@ void standardise(Maps& maps) {
   launch(device, maps.extent(), ScaleMaps{scaling, maps.runs(), maps});
 }
 
+double matching_fwhm(const SearchSpace& space, double estimated, int dof) {
+  const int steps = space.grid ? 0 : smoothing_steps(space, estimated);
+  if (steps == 0) return estimated;
+  // As many maps as the residuals have, or enough, so that the estimate has the same bias.
+  Maps maps(space.device(), space.count(), std::min(dof, 128));
+  draw_noise(space, 0, 0, maps);
+  // The padding holds noise too, which the estimate would count.
+  const std::vector<i32> points = every_point(space.count());
+  Maps unpadded(space.device(), maps.download(space.count(), points), space.count(), points);
+  smooth_in_steps(space, unpadded, steps);
+  const double found = estimate_smoothness(space, unpadded).fwhm;
+  return found > 0 ? std::round(100 * fwhm_of_steps(space, steps) * estimated / found) / 100 : estimated;
+}
+
 NullMaps gaussian_fields(const SearchSpace& space, const Noise& noise, int repetitions) {
-  const auto source = std::make_shared<NoiseSource>(space, Noise{noise.seed, noise.fwhm, {}});
-  const auto fill = [source, smoothed = noise.fwhm > 0](int first, Maps& maps) {
+  const auto source =
+      std::make_shared<NoiseSource>(space, Noise{noise.seed, noise.fwhm, {}}, Keeping::variance_of_noise);
+  const auto fill = [source, lost_scale = noise.fwhm > 0 && !space.grid](int first, Maps& maps) {
     source->draw(first, maps);
-    if (smoothed) standardise(maps);
+    if (lost_scale) standardise(maps);
   };
   return {{}, repetitions, fill, batch_for(space, cpu_lanes, 256)};
 }

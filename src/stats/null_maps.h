@@ -31,7 +31,11 @@ void draw_noise(const SearchSpace& space, u64 seed, i64 first, Maps& maps);
 /// To a mean of 0 and a standard deviation of 1 over each map.
 void standardise(Maps& maps);
 
-/// mc-z: smoothed noise, standardised.
+/// The width to smooth noise by, so that estimate_smoothness finds `estimated` in `dof` maps of it. On a surface the
+/// two differ, since steps follow from the vertices' area and the estimate from the edges' length.
+double matching_fwhm(const SearchSpace& space, double estimated, int dof);
+
+/// mc-z: smoothed noise. It is standardised over a surface; in a volume, where the edge is large, at each voxel.
 NullMaps gaussian_fields(const SearchSpace& space, const Noise& noise, int repetitions);
 
 /// mc-full: the test of the model's first contrast, on smoothed noise for every subject.

@@ -100,9 +100,13 @@ Smoothness volume_smoothness(const SearchSpace& space, const Maps& residuals) {
 
 }  // namespace
 
+double fwhm_of_steps(const SearchSpace& space, int steps) {
+  return fwhm_per_sigma * std::sqrt(steps * 7 * space.vertex_area / (1.14 * 4 * pi));
+}
+
 int smoothing_steps(const SearchSpace& space, double fwhm) {
   constexpr double most_steps = 1e6;
-  const double steps = 1.14 * 4 * pi * square(fwhm / fwhm_per_sigma) / (7 * space.vertex_area);
+  const double steps = square(fwhm / fwhm_of_steps(space, 1));
   return static_cast<int>(std::min(std::floor(steps + 0.5), most_steps));
 }
 
@@ -130,7 +134,7 @@ void smooth_in_steps(const SearchSpace& space, Maps& maps, int steps, const Maps
   });
 }
 
-Smoother::Smoother(const SearchSpace& space, double fwhm) : space_(space), fwhm_(fwhm) {
+Smoother::Smoother(const SearchSpace& space, double fwhm, Keeping keeping) : space_(space), fwhm_(fwhm) {
   if (!space.grid || fwhm <= 0) return;
   Box box{space.grid->size, {}};
   for (const i32 point : space.points) {
@@ -149,13 +153,23 @@ Smoother::Smoother(const SearchSpace& space, double fwhm) : space_(space), fwhm_
   place_of_voxel_ = {space.device(), places};
   voxel_of_place_ = {space.device(), voxels};
   taps_ = gaussian_taps(*space.grid, fwhm / fwhm_per_sigma);
-  mask_share_ = blurred(space.upload(std::vector<float>(space.frame_size, 1)), 1);
+  const Maps ones = space.upload(std::vector<float>(space.frame_size, 1));
+  if (keeping == Keeping::constants) {
+    mask_share_ = blurred(ones, 1, taps_);
+    return;
+  }
+  SeparableTaps squared = taps_;
+  for (std::vector<float>& taps : squared) std::ranges::transform(taps, taps.begin(), square<float>);
+  const std::vector<i32> whole_box = every_point(place_of_voxel_.size());
+  std::vector<float> deviations = blurred(ones, 1, squared).download(std::ssize(whole_box), whole_box);
+  for (float& value : deviations) value = std::sqrt(value);
+  mask_share_ = {space.device(), deviations, std::ssize(whole_box), whole_box};
 }
 
-Maps Smoother::blurred(MapsIn maps, int count) const {
+Maps Smoother::blurred(MapsIn maps, int count, const SeparableTaps& taps) const {
   Maps boxed(space_.device(), place_of_voxel_.size(), count);
   launch(space_.device(), boxed.extent(), CopyMapPoints{maps, place_of_voxel_, {}, boxed.runs(), boxed});
-  filter_separably(space_.device(), boxed.values(), box_, boxed.stride(), taps_);
+  filter_separably(space_.device(), boxed.values(), box_, boxed.stride(), taps);
   return boxed;
 }
 
@@ -167,7 +181,7 @@ void Smoother::operator()(Maps& maps) const {
   }
   in_slices(maps, [&](int first, int count) {
     const MapsOut slice = maps.view().from_map(first);
-    const Maps boxed = blurred(slice, count);
+    const Maps boxed = blurred(slice, count, taps_);
     launch(space_.device(), Int3{boxed.groups(), maps.runs().count(), 1},
            CopyMapPoints{boxed, voxel_of_place_, mask_share_, maps.runs(), slice});
   });

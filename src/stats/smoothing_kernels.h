@@ -31,7 +31,23 @@ struct AverageMapsWithNeighbours {
     }
   }
 };
-GYRUS_KERNEL(AverageMapsWithNeighbours);
+
+#ifdef __CUDACC__
+/// A block takes a whole patch of points, so that most neighbours come from its multiprocessor's own cache.
+static __global__ void __launch_bounds__(512)
+    average_patches(const __grid_constant__ AverageMapsWithNeighbours kernel, Runs patches) {
+  for (int run = patches.begin(blockIdx.x) + threadIdx.y; run < patches.end(blockIdx.x); run += blockDim.y)
+    kernel(threadIdx.x, run, 0);
+}
+
+inline void launch_average_patches(const void* kernel, Int3 extent, double* /*totals*/) {
+  constexpr int threads = 512;
+  const Runs patches{extent.y, 256};
+  average_patches<<<patches.count(), dim3(extent.x, threads / extent.x), 0, cudaStreamPerThread>>>(
+      *static_cast<const AverageMapsWithNeighbours*>(kernel), patches);
+}
+#endif
+GYRUS_TUNED_KERNEL(launch_average_patches, AverageMapsWithNeighbours);
 
 struct ShareAmongNonZeros {
   ListsView neighbours;

@@ -157,8 +157,14 @@ def test_cache_uses_a_stored_table_or_simulates(run, study):
     run(*study.FIT)
     fwhm = float((study.folder / "fit/fwhm.dat").read_text())
     summary = study.folder / "fit/groups/cache.th30.neg.sig.cluster.summary"
-    run("mri_mcsim", *"--o tables/coarse/lh/cortex --base mc-z --surf coarse lh --no-label --nreps 50".split(),
-        "--fwhm", round(fwhm), "--thresh", 3)
+    run(
+        "mri_mcsim",
+        *"--o tables/coarse/lh/cortex --base mc-z --surf coarse lh --no-label --nreps 50".split(),
+        "--fwhm",
+        round(fwhm),
+        "--thresh",
+        3,
+    )
     run(*CORRECT, *"--cache 3 neg --cache-dir tables".split())
     assert [row["CWP"] for row in cluster_rows(summary)][0] == "0.02000"
     run(*CORRECT, *"--cache 3 neg".split())
@@ -173,7 +179,11 @@ def test_jobs_merge_and_other_runs_stay_apart(run, study):
     run(*CORRECT, "--no-sim", "a")
     assert len(read_csd(study.folder / "fit/csd/all.a-groups.csd")[1]) == 100
     jobs = "--csd fit/csd/a.j001-groups.csd --csd fit/csd/a.j002-groups.csd".split()
-    run("mri_surfcluster", *jobs, *"--in fit/groups/sig.mgh --cwpvalthresh 0.05 --no-fixmni --sum sum --cwsig p.mgh".split())
+    run(
+        "mri_surfcluster",
+        *jobs,
+        *"--in fit/groups/sig.mgh --cwpvalthresh 0.05 --no-fixmni --sum sum --cwsig p.mgh".split(),
+    )
     assert cluster_rows(study.folder / "sum") == cluster_rows(study.folder / "fit/groups/a.sig.cluster.summary") != []
     assert frames_of(study.folder / "p.mgh")[0].min() == pytest.approx(-np.log10(101))
     assert "seed" in run("mri_surfcluster", *jobs, *jobs, "--in", "fit/groups/sig.mgh", fails=True).stderr
@@ -190,7 +200,9 @@ def test_a_second_fit_does_not_inherit_the_mask(run, study):
 def test_an_interrupted_run_shows_progress_and_keeps_its_repetitions(run, study):
     run(*study.FIT)
     words = [BIN / CORRECT[0], *CORRECT[1:], *"--sim mc-full 1000000 3 long --threads 1 --sd .".split()]
-    with subprocess.Popen(words, cwd=study.folder, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
+    with subprocess.Popen(
+        words, cwd=study.folder, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
+    ) as process:
         try:
             progress = process.stdout.readline()
         finally:

@@ -31,7 +31,9 @@ def test_doss_with_a_head_volume_agrees_with_statsmodels(run, study):
     fit = study.folder / "fit"
     for name, contrast in (("groups", [1, -1, 0, 0]), ("slopes", np.eye(4)[2:])):
         assert_agrees(fit, name, contrast, lambda point: sm.OLS(study.data[:, point], study.design).fit(method="qr"))
-    np.testing.assert_allclose(frames_of(fit / "eres.mgh")[:, 9], sm.OLS(study.data[:, 9], study.design).fit().resid, 1e-4)
+    np.testing.assert_allclose(
+        frames_of(fit / "eres.mgh")[:, 9], sm.OLS(study.data[:, 9], study.design).fit().resid, 1e-4
+    )
     np.testing.assert_array_equal(io.loadmat(fit / "X.mat")["X"], study.design)
     p = 10 ** -np.abs(map_of(fit / "groups/sig.mgh"))
     np.testing.assert_allclose(np.abs(map_of(fit / "groups/z.mgh")), stats.norm.isf(p / 2), rtol=1e-5)
@@ -144,6 +146,7 @@ def test_text_files_give_the_clean_result(run, tmp_path, monkeypatch, form, loca
         ("study.fsgd", "e malades", "e Malades", "line 10: no Class line declares 'Malades'"),
         ("study.fsgd", "Input f malades 61.75\n", "", "it has 5 subjects, but the data have 6"),
         ("table.txt", " 3900", " n/a", "line 6, volume: the value is missing"),
+        ("table.txt", "\n", " x\n", "column 4, x, holds no numbers"),
         ("table.txt", " 3900", "", "line 6 has 2 cells"),
         ("c.mtx", " 0\n", "\n", "line 1: the contrast has 2 weights in a row, but the design has 3 columns"),
     ],
@@ -154,6 +157,12 @@ def test_a_bad_file_is_named_with_its_line(run, tmp_path, name, old, new, messag
     error = run(*FIT_TABLE, fails=True).stderr
     assert f"{name}: " in error and message in error
     assert not (tmp_path / "fit").exists()
+
+
+def test_a_descriptor_may_come_from_a_web_page(run, tmp_path):
+    (tmp_path / "s.fsgd").write_text(DESCRIPTOR.replace(" ", "\xa0"), "utf-8")
+    run("mri_glmfit", *"--fsgd s.fsgd doss --xonly X.txt".split())
+    assert np.loadtxt(tmp_path / "X.txt")[-1].tolist() == [0, 1, 61.75]
 
 
 def test_dependent_columns_are_named(run, tmp_path):

@@ -76,7 +76,9 @@ def test_any_subject_can_be_the_target(run, colin):
     thickness = freesurfer.read_morph_data(colin / "surf/lh.thickness")
     freesurfer.write_morph_data(folder / "lh.half", thickness / 2)
     (folder / "subjects.txt").write_bytes(b"\xef\xbb\xbfcolin\r\ncolin\r\n\r\n")
-    stack = "mris_preproc --f subjects.txt --target colin --hemi lh --out y.mgh --is colin/surf/lh.thickness --is lh.half"
+    stack = (
+        "mris_preproc --f subjects.txt --target colin --hemi lh --out y.mgh --is colin/surf/lh.thickness --is lh.half"
+    )
     run(*stack.split())
     expected = np.outer([1, 0.5], thickness * cortex_of(colin, len(thickness)))
     np.testing.assert_allclose(frames_of(folder / "y.mgh"), expected, atol=1e-6)

@@ -93,8 +93,9 @@ TEST(Smoothing, HasTheWidthThatIsEstimated) {
   on_every_back_end({.absolute = 1e-3}, [](Device& device) {
     std::vector<double> widths;
     for (const bool on_surface : {true, false}) {
-      const SearchSpace space = on_surface ? capless_sphere(device)
-                                           : volume_space(device, {.size = {24, 22, 16}, .voxel_size = {2, 2, 3}}, {}, Touching::never);
+      const SearchSpace space =
+          on_surface ? capless_sphere(device)
+                     : volume_space(device, {.size = {24, 22, 16}, .voxel_size = {2, 2, 3}}, {}, Touching::never);
       Maps maps = space.upload(noise_frames(space, 40, 2));
       Smoother(space, 10)(maps);
       // Near a mask's edge neighbours share more of their inputs, which in spaces this small raises the estimate.

@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "stats/cluster_table.h"
 #include "stats/noise_kernels.h"
+#include "stats/smoothing.h"
 #include "support/back_ends.h"
 #include "support/group_phantoms.h"
 
@@ -31,7 +32,8 @@ std::vector<double> flooded_sizes(const SearchSpace& space, std::span<const floa
     for (size_t next = 0; next < members.size(); ++next) {
       total += space.sizes[members[next]];
       for (int i = start[members[next]]; i < start[members[next] + 1]; ++i) {
-        if (sign * frame[space.points[items[i]]] >= threshold && std::ranges::count(members, items[i]) == 0) members.push_back(items[i]);
+        if (sign * frame[space.points[items[i]]] >= threshold && std::ranges::count(members, items[i]) == 0)
+          members.push_back(items[i]);
       }
     }
     for (const int member : members) sizes[space.points[member]] = total;
@@ -89,10 +91,13 @@ TEST(NullMaps, ShuffledProjectionsAreWholeFits) {
     for (const int rows : {1, 2}) {
       Model model = two_groups(14);
       if (rows == 2) model.contrasts[0].weights = matrix_of(2, {1, -1, 0, 0, 0, 1});
-      for (const Permutation& permutation : {Permutation{7, Shuffled::data}, {7, Shuffled::residuals, {pairs}},
+      for (const Permutation& permutation : {Permutation{7, Shuffled::data},
+                                             {7, Shuffled::residuals, {pairs}},
                                              {7, Shuffled::null_residuals, {pairs, true, true}}}) {
-        const auto fast = maps_of(space, shuffled_fits(space, model, none, space.upload(frames), permutation, 99), 32, 18);
-        const auto slow = maps_of(space, shuffled_fits(space, model, unit_weights, space.upload(frames), permutation, 99), 32, 18);
+        const auto fast =
+            maps_of(space, shuffled_fits(space, model, none, space.upload(frames), permutation, 99), 32, 18);
+        const auto slow =
+            maps_of(space, shuffled_fits(space, model, unit_weights, space.upload(frames), permutation, 99), 32, 18);
         for (size_t k = 0; k < fast.size(); ++k) {
           EXPECT_NEAR(fast[k], slow[k], 1e-4 * (1 + std::abs(slow[k])));
           all.push_back(std::asinh(fast[k]));
@@ -123,8 +128,9 @@ TEST(NullMaps, NoiseHasItsStatisticsDistribution) {
     Model several = two_groups(12);
     several.contrasts[0].weights = matrix_of(2, {1, -1, 0, 0, 0, 1});
     std::vector<double> all;
-    for (const NullMaps& null : {gaussian_fields(space, {1, 6}, 0), noise_fits(space, two_groups(12), none, {2, 6}, 0),
-                                 noise_fits(space, several, none, {3, 6}, 0), noise_fits(space, several, none, {4, 6, {{-1, 2}}}, 0)}) {
+    for (const NullMaps& null :
+         {gaussian_fields(space, {1, 6}, 0), noise_fits(space, two_groups(12), none, {2, 6}, 0),
+          noise_fits(space, several, none, {3, 6}, 0), noise_fits(space, several, none, {4, 6, {{-1, 2}}}, 0)}) {
       const std::vector<float> values = maps_of(space, null, 0, 96);
       const double critical = null.statistic.at_sig(1);
       const auto passing = std::ranges::count_if(values, [&](float value) { return std::abs(value) > critical; });
@@ -134,6 +140,32 @@ TEST(NullMaps, NoiseHasItsStatisticsDistribution) {
       for (const float value : values) all.push_back(std::asinh(value));
     }
     return all;
+  });
+}
+
+TEST(NullMaps, AVolumesFieldHasUnitVarianceUpToItsEdge) {
+  on_every_back_end({.absolute = 1e-4}, [](Device& device) {
+    const SearchSpace space = volume_space(device, {.size = {7, 7, 7}}, {}, Touching::never);
+    const std::vector<float> values = maps_of(space, gaussian_fields(space, {1, 3}, 0), 0, 1024);
+    std::vector<double> variances(space.count());
+    for (size_t k = 0; k < values.size(); ++k) variances[k % variances.size()] += square(values[k]) / 1024;
+    for (const double variance : variances) EXPECT_NEAR(variance, 1, 0.2);
+    return variances;
+  });
+}
+
+TEST(NullMaps, MatchingUndoesTheEstimatesBias) {
+  on_every_back_end({.absolute = 0.011}, [](Device& device) {
+    Surface stretched = icosphere(4, 20);
+    for (Vec3& vertex : stretched.vertices) vertex.x *= 3;
+    const SearchSpace space = surface_space(device, stretched, {});
+    Maps maps = space.upload(noise_frames(space, 40, 4));
+    smooth_in_steps(space, maps, 8);
+    const double estimated = estimate_smoothness(space, maps).fwhm;
+    const double matching = matching_fwhm(space, estimated, 40);
+    EXPECT_GT(smoothing_steps(space, estimated), 8);
+    EXPECT_EQ(smoothing_steps(space, matching), 8);
+    return std::vector{matching};
   });
 }
 
