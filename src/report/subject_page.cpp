@@ -21,7 +21,7 @@ using Rows = std::vector<std::vector<std::string>>;
 std::string slices_section(const Files& files, const std::string& folder) {
   const auto first_present = [&](const std::string& names) -> std::optional<std::string> {
     for (const std::string& name : split(names)) {
-      if (files.exists(folder + "/" + name)) return folder + "/" + name;
+      if (std::string path = format("{}/{}", folder, name); files.exists(path)) return path;
     }
     return {};
   };
