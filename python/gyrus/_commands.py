@@ -85,7 +85,9 @@ def recon_all(
         raise ValueError("give subjects_dir, or set SUBJECTS_DIR")
     if isinstance(flags, str):
         raise TypeError(f"flags must be a list of words, such as {flags.split()}")
-    runs = [] if scans is None else list(scans) if isinstance(scans, list | tuple) else [scans]
+    if scans is None:
+        scans = []
+    runs: Sequence[Image] = scans if isinstance(scans, Sequence) and not isinstance(scans, str) else [scans]
     with scratch_folder() as scratch:
         inputs = [word for k, scan in enumerate(runs) for word in ("-i", file_of(scan, scratch / f"run-{k + 1}"))]
         run("recon-all", "-sd", folder, "-s", subject, *inputs, *flags, device=device, threads=threads)

@@ -66,10 +66,10 @@ def segment(image: Image, *, device: Device = "cpu") -> nib.Nifti1Image:
 def register(moving: Image, fixed: Image, *, affine: bool = False, device: Device = "cpu") -> NDArray[np.float64]:
     """The rigid or affine 4 x 4 matrix from `moving`'s scanner coordinates to `fixed`'s, for scans of one contrast."""
     with scratch_folder() as scratch:
-        images = ["--mov", file_of(moving, scratch / "moving"), "--dst", file_of(fixed, scratch / "fixed")]
-        freedom = ["--affine"] if affine else []
+        source, target = file_of(moving, scratch / "moving"), file_of(fixed, scratch / "fixed")
+        flags = ["--satit", "--iscale", *["--affine"] * affine]
         run(
-            "mri_robust_register", "--satit", "--iscale", *freedom, *images, "--lta", scratch / "fit.lta", device=device
+            "mri_robust_register", *flags, "--mov", source, "--dst", target, "--lta", scratch / "fit.lta", device=device
         )
         lines = (scratch / "fit.lta").read_text().splitlines()
     return np.loadtxt(lines[lines.index("1 4 4") + 1 :][:4])
