@@ -44,7 +44,8 @@ def main() -> None:
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as name:
         subject = Path(name) / "s"
-        command = [BIN / "recon-all", "-i", arguments.scan, "-sd", name, "-s", "s", "-all", *["-use-cuda"] * arguments.gpu]
+        command: list[str | Path] = [BIN / "recon-all", "-i", arguments.scan, "-sd", name, "-s", "s", "-all"]
+        command += ["-use-cuda"] * arguments.gpu
         timed(command)
         wanted = checksums(subject)
         shutil.rmtree(subject)

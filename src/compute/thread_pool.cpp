@@ -36,7 +36,7 @@ void ThreadPool::Loop::work(const std::atomic<unsigned>* news) {
     left = unclaimed;
   }
   --workers;
-  if (done > 0 && (unfinished -= done) == 0) unfinished.notify_all();
+  if (done > 0 && unfinished.fetch_sub(done) == done) unfinished.notify_all();
 }
 
 ThreadPool::ThreadPool(int threads) : threads_(threads) {
