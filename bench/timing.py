@@ -1,5 +1,6 @@
 """Running and timing whole processes."""
 
+import contextlib
 import os
 import signal
 import statistics
@@ -26,6 +27,9 @@ class Time:
 
 def timed(command: Sequence[str | Path], folder: Path | None = None, limit: float | None = None) -> Time:
     """A command that takes longer than `limit` seconds is stopped."""
+    # A child's peak memory starts at its parent's, so that is set back to what is in use now.
+    with contextlib.suppress(OSError):
+        Path("/proc/self/clear_refs").write_text("5")
     with tempfile.TemporaryFile("w+") as output:
         start = time.perf_counter()
         process = subprocess.Popen(command, cwd=folder, stdout=output)
