@@ -2,8 +2,9 @@
 
     python bench/group_speed.py [--gpu] [--cpu] [--only perm mc-z] [--subjects 100] [--repetitions 10000] [--peers]
 
---peers also times nilearn's permuted_ols and MNE's one-sample cluster test, on the same data and cores and with as many
-permutations. Their times leave out start-up and reading, and nilearn's leaves out clusters.
+--peers also times nilearn's permuted_ols and MNE's one-sample cluster test, on the same data and with as many
+permutations. Run it on one core, as with `taskset -c 0`: it compares CPU seconds, which other load hardly changes. The
+peers' leave out start-up and reading, and nilearn's leave out clusters.
 """
 
 import argparse
@@ -66,31 +67,30 @@ def peers(folder: Path, repetitions: int) -> dict[str, tuple[str, Callable[[], o
     data = load_frames(folder / "y.mgh")
     design = np.loadtxt(folder / "groups/Xg.dat")
     adjacency = adjacency_of(load_surface(TEMPLATE / "surf/lh.white")[1]).tocoo()
-    jobs = len(os.sched_getaffinity(0))
     threshold = stats.t.isf(0.001 / 2, len(data) - 1)
     return {
         "perm": (
             "nilearn",
-            lambda: permuted_ols(design[:, :1], data, design[:, 2:], n_perm=repetitions, random_state=0, n_jobs=jobs),
+            lambda: permuted_ols(design[:, :1], data, design[:, 2:], n_perm=repetitions, random_state=0),
         ),
         "one-sample": (
             "MNE",
             lambda: mne.stats.permutation_cluster_1samp_test(
-                data, threshold, repetitions, adjacency=adjacency, n_jobs=jobs, buffer_size=None, verbose=False
+                data, threshold, repetitions, adjacency=adjacency, buffer_size=None, verbose=False
             ),
         ),
     }
 
 
-def compare_with_peers(folder: Path, repetitions: int, cpu_seconds: dict[str, float]) -> None:
+def compare_with_peers(folder: Path, repetitions: int) -> None:
     for method, (peer, action) in peers(folder, repetitions).items():
-        start = time.perf_counter()
+        own = timed(ours(LINES[method].format(repetitions)), folder).cpu
+        start = time.process_time()
         action()
-        seconds = time.perf_counter() - start
-        ratio = seconds / cpu_seconds[method]
-        print(f"{peer}: {seconds:.1f} s, {ratio:.1f} times as long as {method} on the CPU", flush=True)
+        theirs = time.process_time() - start
+        print(f"{method}: {own:.2f} CPU seconds. {peer}: {theirs:.1f}, or {theirs / own:.1f} times that.", flush=True)
         if method in ROWS:
-            record(ROWS[method], peer=f"{peer}, {repetitions:,} permutations", peer_ratio=ratio)
+            record(ROWS[method], peer=f"{peer}, {repetitions:,} permutations", peer_ratio=theirs / own)
 
 
 @contextmanager
@@ -116,14 +116,15 @@ def main() -> None:
     parser.add_argument("--mc-full-repetitions", type=int, help="fewer for the slowest method")
     parser.add_argument("--runs", type=int, default=3)
     parser.add_argument("--only", nargs="+", choices=LINES, default=LINES)
-    parser.add_argument("--peers", action="store_true", help="with --only perm one-sample, or more")
+    parser.add_argument("--peers", action="store_true")
     arguments = parser.parse_args()
     on_gpu = [True] * arguments.gpu + [False] * (arguments.cpu or not arguments.gpu)
-    cpu_seconds = {}
+    if arguments.peers and len(os.sched_getaffinity(0)) > 1:
+        parser.error("--peers needs a single core")
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         make_study(folder, arguments.subjects, arguments.gpu)
-        if "one-sample" in arguments.only:
+        if arguments.peers or "one-sample" in arguments.only:
             timed(ours(FIT + "--osgm --glmdir mean", arguments.gpu), folder)
         print("| Seconds |", *(f"{'GPU' if gpu else 'CPU'} |" for gpu in on_gpu), "\n|---|" + "---:|" * len(on_gpu))
         with watching_gpu_memory() if arguments.gpu_memory else nullcontext():
@@ -131,12 +132,11 @@ def main() -> None:
                 fewer = arguments.mc_full_repetitions if method == "mc-full" else None
                 line = LINES[method].format(fewer or arguments.repetitions)
                 seconds = [seconds_of(folder, line, gpu, arguments.runs) for gpu in on_gpu]
-                cpu_seconds[method] = seconds[-1]
                 print(f"| {method} |", *(f"{each:.2f} |" for each in seconds), flush=True)
                 if method in ROWS and (len(on_gpu), arguments.subjects, arguments.repetitions) == (2, 100, 10000):
                     record(ROWS[method], gpu_seconds=seconds[0], cpu_seconds=seconds[1])
         if arguments.peers:
-            compare_with_peers(folder, arguments.repetitions, cpu_seconds)
+            compare_with_peers(folder, arguments.repetitions)
 
 
 if __name__ == "__main__":
