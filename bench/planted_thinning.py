@@ -23,7 +23,7 @@ RADIUS_MM = 15
 
 def bent(voxels: Array, seed: int) -> Array:
     random = np.random.default_rng(seed)
-    places = np.indices(voxels.shape, np.float32)
+    places: Array = np.indices(voxels.shape, np.float32)
     for axis in places:
         shift = random.normal(0, 1.5, (5, 5, 5)).astype(np.float32)
         for length in voxels.shape:
