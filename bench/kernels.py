@@ -2,13 +2,14 @@
 
     python bench/kernels.py SCAN
 
-It needs Nsight Compute (ncu), which measures launches 1, 2, 5, 10, 20 and so on of each kernel, and PyTorch, which
-measures the bandwidth of a copy. Shares of a limit are ncu's "speed of light", weighted by the launches' times.
+It needs Nsight Compute (ncu), which measures launches 1, 3, 10, 30 and so on of each kernel, and PyTorch, which
+measures the bandwidth of a copy. The arithmetic limit is one instruction a cycle from each scheduler. Shares are
+weighted by the launches' times.
 """
 
 import csv
 import json
-import re
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -19,11 +20,11 @@ from pathlib import Path
 import torch
 from timing import BIN
 
+# So few that a launch need not be replayed.
 METRICS = {
-    "time": "gpu__time_duration.sum",
+    "nanoseconds": "gpu__time_duration.sum",
     "bytes": "dram__bytes.sum",
-    "memory": "gpu__compute_memory_throughput.avg.pct_of_peak_sustained_elapsed",
-    "arithmetic": "sm__throughput.avg.pct_of_peak_sustained_elapsed",
+    "arithmetic": "smsp__issue_active.avg.pct_of_peak_sustained_elapsed",
 }
 STREAM_BYTES = 100e6
 Launch = dict[str, float]
@@ -41,51 +42,54 @@ def copy_bytes_per_second() -> float:
     return 2 * source.nbytes / fastest
 
 
-def recon_all(scan: str, subject: Path) -> list[str | Path]:
-    return [BIN / "recon-all_cuda", "-i", scan, "-sd", subject.parent, "-s", subject.name, "-all", "-no-parallel"]
+def recon_all(scan: str, folder: Path, subject: str) -> list[str | Path]:
+    """Profiled, so that kernels run one by one and not in graphs."""
+    flags: list[str | Path] = ["-all", "-no-parallel", "--profile-trace", folder / f"{subject}.json"]
+    return [BIN / "recon-all_cuda", "-i", scan, "-sd", folder, "-s", subject, *flags]
 
 
 def seconds_by_kernel(scan: str, folder: Path) -> dict[str, list[float]]:
-    trace = folder / "trace.json"
-    subprocess.run([*recon_all(scan, folder / "timed"), "--profile-trace", trace], check=True, capture_output=True)
+    subprocess.run(recon_all(scan, folder, "timed"), check=True, capture_output=True)
     seconds = defaultdict(list)
-    for event in json.loads(trace.read_text())["traceEvents"]:
+    for event in json.loads((folder / "timed.json").read_text())["traceEvents"]:
         # The scan and the sort are CUB's.
         if event["cat"] == "kernel" and event["name"][0].isupper():
-            seconds[event["name"]].append(event["dur"] / 1e6)
+            seconds[event["name"].partition("<")[0]].append(event["dur"] / 1e6)
     return seconds
 
 
-def pattern_of(kernel: str) -> str:
-    """For the name as the compiler spells it, without a colon, which ncu would split at."""
-    spellings = {"u8": "unsigned char", "u32": "unsigned int", "i32": "int", "Vec3": "Vector3<float>"}
-    return r"\W" + r"(\W|gyrus)+".join(spellings.get(word, word) for word in re.findall(r"\w+", kernel)) + ">"
+def mangled(kernel: str) -> str:
+    return f"{len(kernel)}{kernel}"
 
 
 def measured_launches(scan: str, folder: Path, kernels: list[str]) -> dict[str, list[Launch]]:
     log = folder / "ncu.csv"
-    flags = "--csv --page raw --print-units base --clock-control none --cache-control none --kernel-name-base demangled"
-    chosen = f"::regex:{'|'.join(map(pattern_of, kernels))}:^[125]0*$"
-    words = [
-        "ncu",
-        *flags.split(),
-        "--metrics",
-        ",".join(METRICS.values()),
-        "--kernel-id",
-        chosen,
-        "--log-file",
-        str(log),
-    ]
-    subprocess.run([*words, *recon_all(scan, folder / "measured")], check=True, stdout=subprocess.DEVNULL)
+    flags = "--csv --page raw --print-units base --clock-control none --cache-control none"
+    flags += " --kernel-name-base mangled --print-kernel-base mangled --metrics " + ",".join(METRICS.values())
+    chosen = f"::regex:{'|'.join(map(mangled, kernels))}:^[13]0*$"
+    words = ["ncu", *flags.split(), "--kernel-id", chosen, "--log-file", str(log)]
+    subprocess.run([*words, *recon_all(scan, folder, "measured")], check=True, capture_output=True)
     rows = list(csv.DictReader(line for line in log.read_text().splitlines() if line.startswith('"')))
     return {
         kernel: [
             {key: float(row[metric].replace(",", "")) for key, metric in METRICS.items()}
             for row in rows
-            if re.search(pattern_of(kernel), row["Kernel Name"])
+            if mangled(kernel) in row["Kernel Name"]
         ]
         for kernel in kernels
     }
+
+
+def row(kernel: str, seconds: list[float], launches: list[Launch], copy: float) -> str:
+    def share_of_copy(some: list[Launch]) -> float:
+        return 100e9 * sum(each["bytes"] for each in some) / sum(each["nanoseconds"] for each in some) / copy
+
+    times = [launch["nanoseconds"] for launch in launches]
+    arithmetic = statistics.fmean([launch["arithmetic"] for launch in launches], times)
+    most = max(launch["bytes"] for launch in launches) / 1e6
+    cells = [f"{cell:.0f}" for cell in (len(seconds), 1e3 * sum(seconds), share_of_copy(launches), arithmetic, most)]
+    streams = [launch for launch in launches if launch["bytes"] > STREAM_BYTES]
+    return "| " + " | ".join([f"`{kernel}`", *cells, f"{share_of_copy(streams):.0f}" if streams else ""]) + " |"
 
 
 def main() -> None:
@@ -95,16 +99,10 @@ def main() -> None:
         launches = measured_launches(sys.argv[1], Path(name), costliest)
     copy = copy_bytes_per_second()
     print(f"A copy moves {copy / 1e12:.2f} TB/s. All kernels take {sum(map(sum, seconds.values())):.2f} s.\n")
-    print("| Kernel | Launches | ms | Memory limit, % | Arithmetic limit, % | Most MB | Over 100 MB: % of a copy |")
+    print("| Kernel | Launches | ms | Memory, % of a copy | Arithmetic, % | Most MB | Over 100 MB: % of a copy |")
     print("|---|" + "---:|" * 6)
     for kernel in costliest:
-        found = launches[kernel]
-        total = sum(launch["time"] for launch in found) or float("nan")
-        shares = [sum(launch[key] * launch["time"] for launch in found) / total for key in ("memory", "arithmetic")]
-        rates = [100e9 * launch["bytes"] / launch["time"] / copy for launch in found if launch["bytes"] > STREAM_BYTES]
-        most = max((launch["bytes"] / 1e6 for launch in found), default=float("nan"))
-        cells = [len(seconds[kernel]), 1e3 * sum(seconds[kernel]), *shares, most, *([min(rates)] if rates else [])]
-        print(f"| `{kernel}` | " + " | ".join(f"{cell:.0f}" for cell in cells) + " |" + " |" * (not rates))
+        print(row(kernel, seconds[kernel], launches[kernel], copy))
 
 
 if __name__ == "__main__":

@@ -25,7 +25,9 @@ def main() -> None:
     moments.optimize()
     method = RigidRegistration if kind == "rigid" else AffineRegistration
     first_guess = moments.get_rigid_init_dict() if kind == "rigid" else moments.get_affine_init_dict()
-    linear = method(SCALES, ITERATIONS, fixed, moving, cc_kernel_size=5, progress_bar=False, **first_guess)
+    # Its default, local correlation, loses the noisy copy of a head, and squared differences do not.
+    loss = "cc" if kind == "nonlinear" else "mse"
+    linear = method(SCALES, ITERATIONS, fixed, moving, loss, cc_kernel_size=5, progress_bar=False, **first_guess)
     linear.optimize()
     matrix = (linear.get_rigid_matrix() if kind == "rigid" else linear.get_affine_matrix()).detach()
     if kind == "nonlinear":
