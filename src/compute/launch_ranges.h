@@ -44,7 +44,8 @@ Launch::CpuLoop best_range_loop() {
 template <auto Run, class Kernel>
 void launch_ranges(Device& device, int count, const Kernel& kernel) {
   static_assert(std::is_trivially_copyable_v<Kernel> && sizeof(Kernel) < 4000);
-  device.submit({&kernel_record<Kernel>, detail::best_range_loop<Run, Kernel>(), &kernel, sizeof kernel, {count, 1, 1}});
+  device.submit(
+      {&kernel_record<Kernel>, detail::best_range_loop<Run, Kernel>(), &kernel, sizeof kernel, {count, 1, 1}});
 }
 
 }  // namespace gyrus

@@ -217,7 +217,7 @@ def test_bad_input_is_refused_by_name(run, tmp_path, subject, small_atlas):
         "mri_em_register nu.mgz nu.mgz x.lta": "not a GCA",
         "mri_em_register nu.mgz short.gca x.lta": "cut short",
         "mri_em_register blank.mgz small.gca x.lta": "blank",
-        "mri_em_register noise.mgz small.gca x.lta": "does not match",
+        "mri_em_register noise.mgz small.gca x.lta": "not like a T1-weighted head",
         "mri_em_register -mask blank.mgz nu.mgz small.gca x.lta": "masks everything",
         "mri_ca_normalize -long aseg.mgz nu.mgz small.gca none x.mgz": "-long",
         "mri_ca_register nu.mgz small.gca x.mgz": ".m3z",

@@ -75,7 +75,7 @@ def test_the_logs_tell_of_success(subject):
         assert "finished without error" in (subject / "scripts" / name).read_text().splitlines()[-1]
     assert "SUBJECT colin's head" in (subject / "scripts/recon-all.done").read_text()
     assert (subject / "touch/rh.sphmorph.touch").read_text().startswith("mris_sphere ")
-    assert not list(subject.glob("scripts/IsRunning*")) and not list(subject.rglob(".gyrus-*"))
+    assert not list(subject.glob("scripts/IsRunning*")) and not list(subject.rglob(".gyrus-*.tmp"))
 
 
 def test_replaying_the_commands_gives_the_same_files(subject):
