@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 
-def save(path: Path, frames: list[NDArray[np.float32]]) -> None:
+def save(path: Path, frames: list[NDArray[np.inexact]]) -> None:
     image = nib.MGHImage(np.stack(frames, axis=1).astype(np.float32)[:, None, None, :], np.eye(4))
     path.write_bytes(gzip.compress(image.to_bytes(), mtime=0))
 
