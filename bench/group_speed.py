@@ -2,9 +2,9 @@
 
     python bench/group_speed.py [--gpu] [--cpu] [--only perm mc-z] [--subjects 100] [--repetitions 10000] [--peers]
 
---peers also times nilearn's permuted_ols and MNE's one-sample cluster test, on the same data and with as many
-permutations. Run it on one core, as with `taskset -c 0`: it compares CPU seconds, which other load hardly changes. The
-peers' leave out start-up and reading, and nilearn's leave out clusters.
+--peers also times nilearn's permuted_ols beside perm, and MNE's cluster test beside one-sample, on the same data and
+with as many permutations. Run it on one core, as with `taskset -c 0`: it compares CPU seconds, which other load hardly
+changes. The peers' leave out start-up and reading, and nilearn's leave out clusters.
 """
 
 import argparse
@@ -82,8 +82,10 @@ def peers(folder: Path, repetitions: int) -> dict[str, tuple[str, Callable[[], o
     }
 
 
-def compare_with_peers(folder: Path, repetitions: int) -> None:
+def compare_with_peers(folder: Path, repetitions: int, methods: list[str]) -> None:
     for method, (peer, action) in peers(folder, repetitions).items():
+        if method not in methods:
+            continue
         own = timed(ours(LINES[method].format(repetitions)), folder).cpu
         start = time.process_time()
         action()
@@ -124,7 +126,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         make_study(folder, arguments.subjects, arguments.gpu)
-        if arguments.peers or "one-sample" in arguments.only:
+        if "one-sample" in arguments.only:
             timed(ours(FIT + "--osgm --glmdir mean", arguments.gpu), folder)
         print("| Seconds |", *(f"{'GPU' if gpu else 'CPU'} |" for gpu in on_gpu), "\n|---|" + "---:|" * len(on_gpu))
         with watching_gpu_memory() if arguments.gpu_memory else nullcontext():
@@ -136,7 +138,7 @@ def main() -> None:
                 if method in ROWS and (len(on_gpu), arguments.subjects, arguments.repetitions) == (2, 100, 10000):
                     record(ROWS[method], gpu_seconds=seconds[0], cpu_seconds=seconds[1])
         if arguments.peers:
-            compare_with_peers(folder, arguments.repetitions)
+            compare_with_peers(folder, arguments.repetitions, arguments.only)
 
 
 if __name__ == "__main__":
