@@ -1,101 +1,122 @@
-"""Training examples: T1-like images drawn from label maps, and real scans with altered shape and contrast."""
+"""Training images: drawn from label maps, or real scans with another contrast; then spoiled as scanners do."""
 
 import numpy as np
 import torch
-import torch.nn.functional as F
-from anatomy import BOX_CENTRE, BOX_SHAPE, CLASSES, MIRRORED, OTHER_SIDE, TISSUES, Head, among, blur, box_points
+from anatomy import BONE, BRAIN, CANAL, CAVITY, DURA, FLUID, MIRRORED, OTHER_SIDE, TISSUES, Head, TrainingData, among
+from bodies import Body, Sculptor
+from canvas import Canvas, blur
+from illness import Illnesses, Picture
 from torch import Tensor
 
 # Typical intensities with white matter at 110; for the tissues of the head, their range.
-BRAIN = {2: 109, 3: 72, 4: 28, 5: 36, 7: 106, 8: 79, 10: 99, 11: 83, 12: 95, 13: 106, 14: 34, 15: 32, 16: 106, 17: 76,
-         18: 78, 24: 30, 26: 80, 28: 104, 31: 58, 77: 76, 85: 92}  # fmt: skip
-HEAD = {0: (0, 10), 502: (30, 190), 506: (15, 45), 507: (45, 130), 508: (70, 110), 509: (30, 90), 511: (30, 110),
-        512: (50, 100), 514: (25, 95), 515: (3, 35), 516: (15, 140), 530: (60, 110)}  # fmt: skip
-FAINT_EDGED = [2, 41, 10, 49, 13, 52, 28, 60, 16, 7, 46]
+T1_BRAIN = {2: 109, 3: 72, 4: 28, 5: 36, 7: 106, 8: 79, 10: 99, 11: 83, 12: 95, 13: 106, 14: 34, 15: 32, 16: 106,
+            17: 76, 18: 78, FLUID: 30, CANAL: 30, 26: 80, 28: 104, 31: 58, 77: 76, 85: 92}  # fmt: skip
+T1_HEAD = {0: (0, 10), DURA: (15, 75), 502: (30, 190), 506: (15, 45), 507: (45, 130), 508: (70, 110), 509: (30, 90),
+           511: (30, 200), 512: (50, 100), 514: (25, 95), BONE: (3, 35), 516: (15, 140), 530: (60, 110)}  # fmt: skip
+FAINT_EDGED = (2, 41, 10, 49, 13, 52, 28, 60, 16, 7, 46)
 
 
 class Renderer:
-    def __init__(self, seed: int, real_heads: list[Head]) -> None:
-        self.random = np.random.default_rng(seed)
-        self.points = box_points()
-        self.mirrored = torch.tensor(MIRRORED)
-        self.textures = [self.texture_of(head) for head in real_heads]
+    def __init__(self, canvas: Canvas, data: TrainingData, seed: int) -> None:
+        self.canvas, self.random = canvas, np.random.default_rng(seed)
+        self.sculptor = Sculptor(canvas, self.random)
+        self.illnesses = Illnesses(canvas, self.random, data.lesions)
+        self.textures = [self.texture_of(head) for head in data.real]
 
     def texture_of(self, head: Head) -> Tensor:
         """What a real brain shows beyond one intensity for each structure."""
         assert head.scan is not None
-        tissues = head.tissues.long()
-        means = torch.stack([head.scan[tissues == k].mean().nan_to_num() for k in range(len(TISSUES))])
-        inner = blur(((tissues > 0) & (tissues < len(CLASSES))).float(), 1.5) > 0.97
-        return head.sample((head.scan - blur(means[tissues], 0.8)) * inner, self.points)[0].clamp(-15, 15)
+        means = torch.stack([head.scan[head.tissues == k].mean().nan_to_num() for k in range(len(TISSUES))])
+        inner = blur(among(head.tissues, BRAIN).float(), 1.5) > 0.97
+        rest = (head.scan - blur(means[head.tissues.int()], 0.8)) * inner
+        return head.sample(rest, self.canvas.points)[0].clamp(-15, 15)
 
-    def noise(self, cell: float, channels: int = 1) -> Tensor:
-        coarse = torch.randn(1, channels, *[max(2, int(size / cell)) for size in BOX_SHAPE])
-        return F.interpolate(coarse, BOX_SHAPE, mode="trilinear")[0].squeeze(0)
+    def t1_levels(self) -> tuple[float, float, float]:
+        """Of white matter, cortex and fluid. A child's contrast is low."""
+        grey = self.random.uniform(56, 88) if self.random.uniform() < 0.88 else self.random.uniform(85, 95)
+        return 108, grey, grey * self.random.uniform(0.2, 0.6)
 
-    def warped_points(self, bending: float) -> Tensor:
-        uniform, normal = self.random.uniform, self.random.normal
-        turn = normal(0, 0.04, (3, 3))
-        linear = torch.matrix_exp(torch.tensor(turn - turn.T + normal(0, 0.025, (3, 3)) + normal(0, 0.03) * np.eye(3)))
-        bend = (
-            uniform(0, 2.5) * self.noise(32, 3)
-            + uniform(0, 1.6) * self.noise(16, 3)
-            + uniform(0, 0.7) * self.noise(7, 3)
-        )
-        centre = torch.tensor(BOX_CENTRE)
-        turned = ((self.points - centre)[..., None, :] * linear.float()).sum(-1)
-        return turned + centre + 2.5 * torch.randn(3) + bending * bend.movedim(0, -1)
+    def any_levels(self) -> tuple[float, float, float]:
+        uniform = self.random.uniform
+        grey = uniform(50, 110)
+        return grey * uniform(0.55, 1.5), grey, grey * (uniform(0.1, 1.3) if uniform() < 0.5 else uniform(1, 2.6))
 
-    def drawn(self, tissues: Tensor) -> Tensor:
-        uniform, normal = self.random.uniform, self.random.normal
-        grey, fluid = uniform(0.62, 1.35), uniform(-14, 14)
-        means = {n: m + fluid if m < 50 else 110 + (m - 110) * grey for n, m in BRAIN.items()}
-        means = {n: m + normal(0, 9 if n in (31, 77) else 3) for n, m in means.items()}
-        means |= {n: uniform(*(span if n == 0 or uniform() < 0.8 else (0, 140))) for n, span in HEAD.items()}
+    def drawn(self, tissues: Tensor, white: float, grey: float, fluid: float) -> Tensor:
+        uniform, normal, canvas = self.random.uniform, self.random.normal, self.canvas
+        means = {
+            n: np.interp(m, [28, 72, 109], [fluid, grey, white]) + normal(0, 9 if n in (31, 77) else 2.5)
+            for n, m in T1_BRAIN.items()
+        }
+        means |= {n: uniform(*(span if n in (0, BONE) or uniform() < 0.8 else (0, 140))) for n, span in T1_HEAD.items()}
+        if uniform() < 0.4:
+            means[DURA] = means[FLUID]
+        means[CANAL] = means[FLUID]
         image = torch.tensor([means[n] if n in means else means[OTHER_SIDE[n]] for n in TISSUES]).float()[tissues]
         faint = among(tissues, FAINT_EDGED).float()
-        sigma = uniform(0.5, 2.5)
-        image = torch.lerp(image, blur(image * faint, sigma) / (blur(faint, sigma) + 1e-6), faint * uniform(0.3, 1))
-        outside = (tissues == 0) | (tissues >= len(CLASSES))
-        near_bone = blur(among(tissues, [515, 516]).float(), 1) > uniform(0.02, 0.3)
-        image = image + (near_bone & among(tissues, [24])) * (uniform(0, 45) + 10 * self.noise(16))  # the dura
-        image = image + (outside & (tissues > 0)) * (uniform(0, 0.35) * image + 5) * self.noise(uniform(2.5, 8))
-        image = image + uniform(0, 3) * self.noise(8) + uniform(0, 3) * self.noise(3)
+        sigma = uniform(0.5, 2.7)
+        softened = canvas.blur(image * faint, sigma) / (canvas.blur(faint, sigma) + 1e-6)
+        image = torch.lerp(image, softened, faint * uniform(0.3, 1))
+        brain = among(tissues, BRAIN)
+        image = image + (~brain & (tissues > 0)) * (uniform(0, 0.35) * image + 5) * canvas.noise(uniform(2.7, 9))
+        image = image + uniform(0, 3) * canvas.noise(9) + uniform(0, 3) * canvas.noise(3.3)
         texture = self.textures[self.random.integers(len(self.textures))]
         texture = texture.roll(self.random.integers(-3, 4, 3).tolist(), (0, 1, 2))
-        return blur(image, uniform(0.45, 1.0)) + uniform(0, 0.8) * texture * ~outside
+        return canvas.blur(image, uniform(0.5, 1.1)) + uniform(0, 0.8) * texture * brain
 
-    def recoloured(self, scan: Tensor, tissues: Tensor) -> Tensor:
+    def recoloured(self, scan: Tensor, tissues: Tensor, white: float, grey: float, fluid: float) -> Tensor:
         """Another scanner's contrast: new levels for fluid, grey and deep grey matter, and flatter white matter."""
-        uniform = self.random.uniform
-        grey = uniform(56, 88)
-        deep = grey + (108 - grey) * uniform(0.5, 0.78)
-        levels = [0, grey * uniform(0.25, 0.6), grey, deep, 108, 108 + uniform(4, 22), uniform(190, 400)]
-        curve = torch.tensor(np.interp(np.arange(256), [0, 18, 62, 88, 108, 128, 255], levels)).float()
-        offsets = self.random.normal(0, uniform(0, 5), len(TISSUES))
-        offsets = (offsets + offsets[MIRRORED]) / 2
-        scan = scan * torch.exp((tissues == 0) * uniform(0, 0.3) * self.noise(12)) * uniform(0.97, 1.03)
-        image = curve[scan.round().clamp(0, 255).long()] + blur(torch.tensor(offsets).float()[tissues], 1) * (
-            tissues > 0
-        )
-        return blur(image, uniform(0.3, 0.9))
+        uniform, canvas = self.random.uniform, self.canvas
+        knots = [0, 18, 62, 88, 108, 128, 255]
+        deep = grey + (white - grey) * uniform(0.5, 0.78)
+        inner = [0, fluid, grey, deep, white, white + uniform(4, 22), uniform(190, 400)]
+        is_t1 = fluid < grey < white
+        outer = inner if is_t1 else [0, *np.sort(uniform(3, 110, 2)), *uniform(40, 150, 4)]
+        scan = scan * torch.exp((tissues == 0) * uniform(0, 0.3) * canvas.noise(13)) * uniform(0.97, 1.03)
 
-    def example(self, head: Head, bending: float = 1) -> tuple[Tensor, Tensor]:
-        """An image, and the index in CLASSES of each voxel."""
-        uniform = self.random.uniform
-        points = self.warped_points(bending * (1 if head.scan is None else 1.3))
-        tissues = head.sample(head.tissues, points, "nearest")[0].long()
-        if head.scan is None:
-            image = self.drawn(tissues)
+        def mapped(levels: list[float]) -> Tensor:
+            return torch.tensor(np.interp(np.arange(256), knots, levels)).float()[scan.round().clamp(0, 255).int()]
+
+        image = mapped(outer)
+        if not is_t1:
+            image = torch.lerp(image, mapped([fluid, *inner[1:]]), canvas.blur(among(tissues, CAVITY), 0.8) ** 2)
+        offsets = self.random.normal(0, uniform(0, 5), len(TISSUES))
+        offsets = torch.tensor((offsets + offsets[MIRRORED]) / 2).float()
+        brain = among(tissues, BRAIN)
+        image = canvas.blur(image + canvas.blur(offsets[tissues], 1.1) * brain, uniform(0.3, 1))
+        if uniform() < 0.25:
+            image = torch.lerp(image, self.drawn(tissues, white, grey, fluid), brain * uniform(0, 0.7))
+        return image
+
+    def picture(self, body: Body, levels: tuple[float, float, float]) -> Picture:
+        if body.scan is None:
+            image = self.drawn(body.tissues, *levels)
         else:
-            scan = head.sample(head.scan, points)[0]
-            image = self.recoloured(scan, tissues)
-            if uniform() < 0.3:
-                image = torch.lerp(image, self.drawn(tissues), (tissues > 0) * uniform(0, 0.7))
-        classes = tissues * (tissues < len(CLASSES))
-        image = image * torch.exp(uniform(0, 0.09) * self.noise(44) + self.random.normal(0, 0.03))
-        grain = torch.randn(BOX_SHAPE)
-        image = (image + uniform(0, 6) * (grain if uniform() < 0.5 else 2 * blur(grain, 0.6))).abs().clamp(max=255)
-        if uniform() < 0.2:
-            image = image * (blur((classes > 0).float(), 2) > uniform(0.02, 0.35))
-        return (image.flip(-1), self.mirrored[classes].flip(-1)) if uniform() < 0.5 else (image, classes)
+            image = self.recoloured(body.scan, body.tissues, *levels)
+        picture = Picture(image, body.tissues, body.in_mni, *levels)
+        self.illnesses.add_some(picture)
+        return picture
+
+    def scanned(self, picture: Picture, most_bias: float) -> Tensor:
+        """With a bias field, dark patches as at 7 T, thick slices or sharpening, ghosts and noise."""
+        uniform, canvas = self.random.uniform, self.canvas
+        image = picture.image * torch.exp(uniform(0, most_bias) * canvas.noise(48) + self.random.normal(0, 0.03))
+        if uniform() < 0.15:
+            place = torch.tensor([uniform(20, 50), uniform(-70, 30), uniform(-50, -20)]).float()
+            folded = torch.cat([picture.in_mni[..., :1].abs(), picture.in_mni[..., 1:]], -1)
+            away = ((folded - place) / torch.tensor(uniform(16, 34, 3)).float()).square().sum(-1)
+            image = image * (1 - uniform(0.2, 0.7) * torch.exp(-away / 2))
+        axis = int(self.random.integers(-3, 0))
+        if uniform() < 0.15:
+            image = blur(image, uniform(0.5, 1.1), (axis,))
+        elif uniform() < 0.25:
+            image = image + uniform(0.3, 1.2) * (image - blur(image, 0.9))
+        if uniform() < 0.15:
+            ripples = image - blur(image, 2, (axis,))
+            image = image + uniform(0.05, 0.2) * ripples.roll(int(self.random.integers(3, 14)), axis)
+        grain = torch.randn(canvas.shape)
+        return (image + uniform(0, 6) * (grain if uniform() < 0.5 else 2 * blur(grain, 0.6))).abs()
+
+    def stripped(self, image: Tensor, tissues: Tensor) -> Tensor:
+        uniform = self.random.uniform
+        near = self.canvas.blur(among(tissues, BRAIN if uniform() < 0.7 else CAVITY), 2.2)
+        return image * ((near > uniform(0.02, 0.4)) | among(tissues, BRAIN))

@@ -1,8 +1,8 @@
-"""Trains the labelling network on a GPU. Needs PyTorch and nibabel.
+"""Trains the labelling network or the head finder on a GPU. Needs PyTorch and nibabel.
 
-    python training/network/train.py TRAIN_DATA --weights data/network/labeller.net --probe tests/data/network_probe.txt
+    python training/network/train.py labeller TRAIN_DATA --weights data/network/labeller.net
 
-The probe is PyTorch's output on a fixed pattern, which a test holds the C++ network to.
+It ends with the network's Dice and volume error on heads drawn from the held-out label maps.
 """
 
 import argparse
@@ -11,65 +11,39 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from anatomy import CLASSES, Head, align, read_head
-from render import Renderer
+from anatomy import TrainingData, read_training_data
+from finder import Finder
+from labeller import Labeller
 from torch import Tensor
-from unet import UNet, export
+from unet import UNet, export, load
 
-# The three maps with the largest ventricles, kept for testing.
-HELD_OUT = ("05", "16", "18")
-REAL_SHARE = 0.5
+TASKS: dict[str, type[Labeller | Finder]] = {"labeller": Labeller, "finder": Finder}
 
 
-def read_training_data(folder: Path) -> tuple[list[Head], list[Head]]:
-    template = read_head(folder / "fsaverage/mri/aseg.mgz")
-    maps = [path for path in sorted(folder.glob("labels/*.nii.gz")) if path.name[13:15] not in HELD_OUT]
-    real = [read_head(mri / "aseg.mgz", mri / "orig.mgz") for mri in sorted(folder.glob("aomic/*/mri"))]
-    return [align(read_head(path), template) for path in maps], [align(head, template) for head in real]
-
-
-def without_bias(head: Head) -> Head:
-    """Flattens the scan's white matter with a cubic polynomial, as the network's inputs have been corrected too."""
-    assert head.scan is not None
-    axes = torch.meshgrid(*[torch.linspace(-2, 2, size) for size in head.scan.shape], indexing="ij")
-    terms = [
-        axes[0] ** i * axes[1] ** j * axes[2] ** k for i in range(4) for j in range(4 - i) for k in range(4 - i - j)
-    ]
-    white = torch.isin(head.tissues, torch.tensor([CLASSES.index(n) for n in (2, 41, 7, 46, 16)])) & (head.scan > 60)
-    design = torch.stack([term[white] for term in terms], 1).double()
-    weights = torch.linalg.solve(design.T @ design, design.T @ (head.scan[white] / 108).log().double()).float()
-    field = torch.stack([weight * term for weight, term in zip(weights, terms, strict=True)]).sum(0)
-    return Head(head.tissues, head.scan / field.clamp(-0.3, 0.3).exp(), head.from_mni)
-
-
-def loss_of(scores: Tensor, classes: Tensor) -> Tensor:
+def loss_of(scores: Tensor, truth: Tensor) -> Tensor:
     """Soft Dice plus cross-entropy."""
     logs = scores[0].movedim(0, -1).float().log_softmax(-1).flatten(0, 2)
-    truth = (classes.reshape(-1, 1) == torch.arange(len(CLASSES), device=classes.device)).float()
     overlap = (logs.exp() * truth).sum(0) / ((logs.exp() + truth).sum(0) + 1)
-    return 1 - 2 * overlap.mean() - (logs * truth).sum(1).mean()
+    return 1 - 2 * overlap.mean() - 2 * (logs * truth).sum(1).mean()
 
 
-def train(maps: list[Head], real: list[Head], seconds: float) -> UNet:
-    net, renderer = UNet().to(memory_format=torch.channels_last_3d), Renderer(0, real)  # type: ignore[call-overload]
-
+def train(net: UNet, task: Labeller | Finder, seconds: float, rate: float) -> None:
     @torch.compile
-    def cost(image: Tensor, classes: Tensor) -> Tensor:
+    def cost(image: Tensor, target: Tensor) -> Tensor:
         with torch.autocast(image.device.type, torch.bfloat16):
             scores = net(image)
-        return loss_of(scores, classes)
+        return loss_of(scores, task.shares(target))
 
     optimiser = torch.optim.AdamW(net.parameters(), 0, (0.9, 0.99), weight_decay=0.03, fused=True)
     rendering = torch.cuda.Stream()
     torch.cuda.synchronize()
-    start, step, done = time.time(), 0, 0.0
+    start, step, done, total = time.time(), 0, 0.0, torch.zeros(())
     while done < 1:
         step += 1
-        optimiser.param_groups[0]["lr"] = 4e-3 * min(step / 60, 1, 1.6 * (1 - done))
-        heads = real if renderer.random.random() < REAL_SHARE else maps
+        optimiser.param_groups[0]["lr"] = rate * min(step / 60, 1, 1.4 * (1 - done))
         # Rendering waits for its stream again and again, so it has its own and overlaps the step before.
         with torch.cuda.stream(rendering):
-            example = renderer.example(heads[renderer.random.integers(len(heads))])
+            example = [part.contiguous() for part in task.next_example(net, done)]
         torch.cuda.synchronize()
         for part in example:
             part.record_stream(torch.cuda.current_stream())
@@ -78,10 +52,29 @@ def train(maps: list[Head], real: list[Head], seconds: float) -> UNet:
         value.backward()
         torch.nn.utils.clip_grad_norm_(net.parameters(), 1)
         optimiser.step()
-        done = (time.time() - start) / seconds
-        if step % 500 == 1:
-            print(f"step {step}, {time.time() - start:.0f} s, loss {value.item():.3f}", flush=True)
-    return net
+        done, total = (time.time() - start) / seconds, total + value.detach()
+        if step % 500 == 0:
+            print(f"step {step}, {time.time() - start:.0f} s, loss {total.item() / 500:.3f}", flush=True)
+            total = torch.zeros(())
+
+
+@torch.no_grad()
+def score_on_held_out(net: UNet, kind: type[Labeller | Finder], data: TrainingData) -> None:
+    """On the same 30 examples each time."""
+    torch.manual_seed(1)
+    task, dice, errors = kind(data, 1), [], []
+    for head in data.held_out * 10:
+        image, target = task.example(head)
+        with torch.autocast(image.device.type, torch.bfloat16):
+            chosen = net(image)[0].argmax(0).flatten()
+        truth = task.shares(target).argmax(1)
+        found, wanted, shared = (
+            part.bincount(minlength=len(net.labels))[1:] for part in (chosen, truth, truth[chosen == truth])
+        )
+        dice.append((2 * shared / (found + wanted)).nanmean().item())
+        errors.append(100 * (found.sum() / wanted.sum() - 1).item())
+    print(f"held out: mean Dice {np.mean(dice):.4f}, worst {min(dice):.4f};", end=" ")
+    print(f"error of the whole volume {np.mean(errors):+.2f} +- {np.std(errors):.2f} %", flush=True)
 
 
 @torch.no_grad()
@@ -95,18 +88,29 @@ def probe(net: UNet) -> np.ndarray:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("data", type=Path, help="the folder with labels/, aomic/ and fsaverage/")
+    parser.add_argument("network", choices=TASKS)
+    parser.add_argument("data", type=Path, help="the folder that data/network/README.md describes")
     parser.add_argument("--weights", type=Path, required=True)
-    parser.add_argument("--probe", type=Path, required=True)
+    parser.add_argument("--start", type=Path, help="weights to go on from")
+    parser.add_argument("--probe", type=Path, help="PyTorch's output on a pattern, which a test holds the C++ to")
     parser.add_argument("--seconds", type=float, default=510, help="training time, compilation included")
+    parser.add_argument("--rate", type=float, default=4e-3, help="the highest learning rate")
+    parser.add_argument("--seed", type=int, default=0)
     arguments = parser.parse_args()
     torch.set_default_device("cuda")
     torch.backends.cudnn.benchmark = True
-    torch.manual_seed(0)
-    maps, real = read_training_data(arguments.data)
-    net = train(maps, [without_bias(head) for head in real], arguments.seconds)
+    kind, data = TASKS[arguments.network], read_training_data(arguments.data)
+    torch.backends.cuda.matmul.allow_tf32 = True
+    net = kind.network().to(memory_format=torch.channels_last_3d)  # type: ignore[call-overload]
+    if arguments.start:
+        load(net, arguments.start.read_bytes())
+        score_on_held_out(net, kind, data)
+    torch.manual_seed(arguments.seed)
+    train(net, kind(data, arguments.seed), arguments.seconds, arguments.rate)
     arguments.weights.write_bytes(export(net))
-    np.savetxt(arguments.probe, probe(net), "%.4f")
+    if arguments.probe:
+        np.savetxt(arguments.probe, probe(net), "%.4f")
+    score_on_held_out(net, kind, data)
 
 
 if __name__ == "__main__":

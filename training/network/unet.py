@@ -1,14 +1,14 @@
 """The network, and the file that src/segmentation/network.cpp runs it from (see docs/formats.md)."""
 
+import io
 import struct
 
 import numpy as np
 import torch
 import torch.nn.functional as F
-from anatomy import BOX_CENTRE, BOX_SHAPE, BOX_VOXEL_MM, CLASSES, MIRRORED
+from canvas import Canvas
 from torch import Tensor, nn
 
-WIDTHS = (16, 32, 64, 96, 128)
 INPUTS = 4  # the image and three coordinates
 
 
@@ -26,15 +26,16 @@ class Layer(nn.Module):
 
 
 class UNet(nn.Module):
-    def __init__(self) -> None:
+    def __init__(self, widths: tuple[int, ...], box: Canvas, labels: list[int], mirrored: list[int]) -> None:
         super().__init__()
-        pairs = list(zip(WIDTHS, WIDTHS[1:], strict=False))
+        self.box, self.labels, self.mirrored = box, labels, mirrored
+        pairs = list(zip(widths, widths[1:], strict=False))
         # Channels come in eights for the tensor cores; the extra inputs are zero and the extra outputs unused.
-        self.stem = Layer(8, WIDTHS[0])
+        self.stem = Layer(8, widths[0])
         self.down = nn.ModuleList(nn.Sequential(Layer(a, b, 2), Layer(b, b), Layer(b, b)) for a, b in pairs)
         self.lift = nn.ModuleList(nn.ConvTranspose3d(b, a, 2, 2, bias=False) for a, b in pairs[::-1])
         self.up = nn.ModuleList(Layer(a, a) for a, _ in pairs[::-1])
-        self.head = nn.Conv3d(WIDTHS[0], 40, 1)
+        self.head = nn.Conv3d(widths[0], -(-len(labels) // 8) * 8, 1)
 
     def forward(self, image: Tensor) -> Tensor:
         axes = [(torch.arange(size, device=image.device) + 0.5) * (2 / size) - 1 for size in image.shape]
@@ -46,7 +47,7 @@ class UNet(nn.Module):
             x = block(x)
         for lift, up in zip(self.lift, self.up, strict=True):
             x = up(lift(x) + skips.pop())
-        return self.head(x)[:, : len(CLASSES)]
+        return self.head(x)[:, : len(self.labels)]
 
 
 def floats(values: Tensor) -> bytes:
@@ -71,11 +72,41 @@ def export(net: UNet) -> bytes:
         norm = part.normalisation
         return packed(part.convolution.weight[:, :inputs]) + floats(norm.weight) + floats(norm.bias)
 
-    count = len(CLASSES)
+    count, box = len(net.labels), net.box
     assert net.head.bias is not None
-    parts = [b"GYRUSNET", struct.pack(">i3i4f", 1, *BOX_SHAPE[::-1], BOX_VOXEL_MM, *BOX_CENTRE)]
-    parts += [struct.pack(f">{2 * count + 2}i", count, *CLASSES, *MIRRORED[:count], len(WIDTHS) - 1)]
+    parts = [b"GYRUSNET", struct.pack(">i3i4f", 1, *box.shape[::-1], box.voxel_mm, *box.centre)]
+    parts += [struct.pack(f">{2 * count + 2}i", count, *net.labels, *net.mirrored, len(net.lift))]
     parts += [layer(net.stem, INPUTS)] + [layer(part) for block in net.down for part in block.children()]
     for lift, up in zip(net.lift, net.up, strict=True):
         parts += [packed(lift.get_parameter("weight").transpose(0, 1)), layer(up)]
     return b"".join([*parts, packed(net.head.weight[:count]), floats(net.head.bias[:count])])
+
+
+@torch.no_grad()
+def load(net: UNet, data: bytes) -> None:
+    """The reverse of `export`, for a network of the same shape."""
+    count = len(net.labels)
+    stream = io.BytesIO(data[8 + 4 * (8 + 2 * count + 2) :])
+
+    def take(kind: str, number: int) -> Tensor:
+        return torch.tensor(np.frombuffer(stream.read(np.dtype(kind).itemsize * number), kind).astype(np.float32))
+
+    def weights(target: Tensor) -> None:
+        size, inputs, outputs = struct.unpack(">3i", stream.read(12))
+        scale = take(">f4", outputs)
+        whole = take("i1", size**3 * inputs * outputs).reshape(size, size, size, inputs, outputs)
+        target[:outputs, :inputs] = (whole * scale).permute(4, 3, 0, 1, 2)
+
+    def layer(part: nn.Module) -> None:
+        assert isinstance(part, Layer)
+        weights(part.convolution.weight)
+        for values in (part.normalisation.weight, part.normalisation.bias):
+            values.copy_(take(">f4", len(values)))
+
+    for part in [net.stem, *(part for block in net.down for part in block.children())]:
+        layer(part)
+    for lift, up in zip(net.lift, net.up, strict=True):
+        weights(lift.get_parameter("weight").transpose(0, 1))
+        layer(up)
+    weights(net.head.weight)
+    net.get_parameter("head.bias")[:count] = take(">f4", count)
