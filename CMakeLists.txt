@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(gyrus VERSION 0.1.0 LANGUAGES CXX)
+project(gyrus VERSION 0.2.0 LANGUAGES CXX)
 
 option(GYRUS_CUDA "Build the _cuda twins, if there is a CUDA toolkit" ON)
 option(GYRUS_ALL_GPUS "Release build: cover compute capability 7.5 to 12.0 instead of 9.0 alone" OFF)

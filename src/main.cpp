@@ -42,7 +42,8 @@ int run(const std::string& name, const std::vector<std::string>& words, bool lin
   }
   const auto has = [&](const char* word) { return std::ranges::find(words, word) != words.end(); };
   const bool on_cuda = twin || (linked && command->computes && has_cuda_back_end()) ||
-                       (plain_name == "recon-all" && (has("-use-cuda") || has("-use-gpu")));
+                       (plain_name == "recon-all" && (has("-use-cuda") || has("-use-gpu"))) ||
+                       (plain_name == "mri_synthstrip" && (has("-g") || has("--gpu")));
   const bool looks_for_gpus = plain_name == "cudadetect" || plain_name == "bids" || plain_name == "doctor";
   if ((on_cuda || looks_for_gpus) && !has_cuda_back_end()) hand_over_to_cuda(name, words);
   return run_standalone(*command, on_cuda, words);

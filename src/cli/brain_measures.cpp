@@ -1,10 +1,12 @@
 #include "cli/brain_measures.h"
 
+#include "io/head_files.h"
 #include "io/surface_file.h"
 #include "io/transform_file.h"
 #include "io/volume_file.h"
 #include "mesh/mesh.h"
 #include "mesh/topology.h"
+#include "registration/skull_fit.h"
 #include "volume/aseg_labels.h"
 #include "volume/mask.h"
 
@@ -42,6 +44,7 @@ constexpr std::array descriptions{
                 "unitless"},
     Description{"SurfaceHoles", "SurfaceHoles", "Total number of defect holes in surfaces prior to fixing", "unitless"},
     Description{"EstimatedTotalIntraCranialVol", "eTIV", "Estimated Total Intracranial Volume"},
+    Description{"SegmentedTotalIntraCranialVol", "sTIV", "Segmented Total Intracranial Volume"},
 };
 
 }  // namespace
@@ -93,10 +96,19 @@ double BrainMeasures::mask_volume() const {
   return static_cast<double>(voxels) * mask.geometry.voxel_volume();
 }
 
-/// FreeSurfer's constant, after Buckner et al. 2004.
 double BrainMeasures::intracranial_volume() const {
-  return 1948106 /
+  return mni305_cavity_mm3 /
          read_transform(context_.files, folder_ + "/mri/transforms/talairach.xfm").scanner_matrix.determinant();
+}
+
+std::string BrainMeasures::head_size_line() const {
+  const std::string path = format("{}/{}", folder_, head_size_file);
+  const auto kind = context_.files.exists(path) ? context_.files.decode(path, decode_head_size).kind : std::nullopt;
+  return kind ? format("# HeadSize {}\n", name_of(*kind)) : "";
+}
+
+void BrainMeasures::use_head_size(const std::string& path) {
+  known_["SegmentedTotalIntraCranialVol"] = context_.files.decode(path, decode_head_size).mm3;
 }
 
 double BrainMeasures::surface_holes(const std::string& hemisphere) const {
@@ -139,6 +151,7 @@ std::string BrainMeasures::lines(std::string_view keys) {
     if (about == descriptions.end()) throw std::logic_error("there is no measure " + key);
     text += format("# Measure {}, {}, {}, {:.{}f}, {}\n", key, about->name, about->text, value_of(key),
                    key.ends_with("Holes") ? 0 : 6, about->unit);
+    if (about->name == "eTIV") text += head_size_line();
   }
   return text;
 }

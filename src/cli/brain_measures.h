@@ -15,6 +15,8 @@ class BrainMeasures {
   /// The `# Measure` lines for blank-separated keys, such as "BrainSeg lhCortex".
   std::string lines(std::string_view keys);
   double value_of(const std::string& key);
+  /// Reads the head's size for sTIV from this file.
+  void use_head_size(const std::string& path);
 
  private:
   const Image<i32>& aseg();
@@ -22,6 +24,8 @@ class BrainMeasures {
   double cortex_volume(const std::string& hemisphere);
   double mask_volume() const;
   double intracranial_volume() const;
+  /// The line that says whether the head's size was measured, if the subject records that.
+  std::string head_size_line() const;
   double surface_holes(const std::string& hemisphere) const;
 
   const Context& context_;

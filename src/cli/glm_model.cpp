@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "cli/head_sizes.h"
 #include "io/fsgd_file.h"
 #include "io/matrix_file.h"
 #include "io/path.h"
@@ -37,6 +38,7 @@ void read_descriptor(const Arguments& arguments, const Context& context, NamedMo
   if (arguments.has("--fsgd-rescale")) group.subtracts_means = group.divides_by_deviations = true;
   named.slopes = group.slopes.value_or(method == "doss" ? Slopes::same : Slopes::different);
   about(path, [&] {
+    refuse_mixed_head_sizes(context.files, arguments.text("--sd").value_or(context.default_subjects_folder), group);
     std::set<std::string> seen;
     for (const auto& subject : group.subjects) {
       if (!seen.insert(subject.name).second && !arguments.has("--allowsubjrep") &&

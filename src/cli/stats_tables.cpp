@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "cli/head_sizes.h"
 #include "cli/subject_lists.h"
 
 namespace gyrus {
@@ -83,6 +84,7 @@ void write_stats_table(const Arguments& arguments, const Context& context, const
 
   std::vector<std::string> columns;
   std::vector<Row> rows;
+  HeadSizeKinds head_sizes;
   for (size_t index = 0;
        const std::string& source : recipe.inputs.empty() ? subjects_of(arguments, context.files) : recipe.inputs) {
     const std::string path =
@@ -98,6 +100,7 @@ void write_stats_table(const Arguments& arguments, const Context& context, const
           row.values[column] = scales ? value * factor : value;
           if (std::ranges::find(columns, column) == columns.end()) columns.push_back(column);
         }
+        head_sizes.add(source, head_size_kind_named(stats.head_size));
       });
       rows.push_back(std::move(row));
     } catch (const Error& error) {
@@ -106,6 +109,10 @@ void write_stats_table(const Arguments& arguments, const Context& context, const
     }
   }
   if (rows.empty()) throw Error("no subject has a usable {}", recipe.file);
+  if (const auto conflict = head_sizes.conflict()) {
+    if (arguments.has("--etiv")) throw Error("--etiv: {}", *conflict);
+    context.warn("Do not use this table's head sizes as a covariate: {}", *conflict);
+  }
 
   std::erase_if(columns, [&](const std::string& column) {
     const auto lacking = std::ranges::find_if(rows, [&](const Row& row) { return !row.values.contains(column); });

@@ -33,11 +33,16 @@ FoldingMaps read_folding(const Context& context, const std::string& sphere_path,
     throw Error("{}: holds values that are not finite; run mris_inflate again",
                 path_beside_surface("sulc", sphere_path));
   }
-  const std::vector<Vec3> white =
+  maps.places =
       read_vertices_of_same_mesh(context.files, path_beside_surface("smoothwm", sphere_path), sphere);
   const Mesh mesh(context.device(), sphere);
-  maps.curv = smoothed_mean_curvature(mesh, Buffer<Vec3>(mesh.device(), white), 2, smoothing_steps).download();
+  maps.curv = smoothed_mean_curvature(mesh, Buffer<Vec3>(mesh.device(), maps.places), 2, smoothing_steps).download();
   return maps;
+}
+
+std::vector<float> read_label_as_map(const Context& context, const std::string& path, size_t vertex_count) {
+  const std::vector<u8> mask = read_label_as_mask(context.files, path, vertex_count);
+  return {mask.begin(), mask.end()};
 }
 
 RegisteredSubject read_registered(const Context& context, const std::string& subject_folder,
@@ -63,16 +68,32 @@ std::string spherical_atlas_path(const std::string& word, const std::string& hem
 FoldingMaps read_folding_atlas(const Context& context, const std::string& path) {
   const Volume volume = read_volume(context.files, path);
   const std::vector<float> values = volume.as_floats();
-  if (volume.geometry.voxel_count() != atlas_vertex_count || volume.frames != 2 ||
+  if (volume.geometry.voxel_count() != atlas_vertex_count || (volume.frames != 2 && volume.frames != 6) ||
       !std::ranges::all_of(values, [](float value) { return std::isfinite(value); })) {
     throw Error("{}: not a folding atlas; give a result of mris_make_template, or the word default", path);
   }
-  return {{values.begin(), values.begin() + atlas_vertex_count}, {values.begin() + atlas_vertex_count, values.end()}};
+  const auto frame = [&](int index) {
+    const auto first = values.begin() + i64{index} * atlas_vertex_count;
+    return std::vector<float>(first, first + atlas_vertex_count);
+  };
+  FoldingMaps atlas{frame(0), frame(1)};
+  if (volume.frames == 2) return atlas;
+  atlas.places.resize(atlas_vertex_count);
+  for (int k = 0; k < 3 * atlas_vertex_count; ++k)
+    atlas.places[k % atlas_vertex_count][k / atlas_vertex_count] = values[2 * atlas_vertex_count + k];
+  atlas.cortex = frame(5);
+  return atlas;
 }
 
 void write_folding_atlas(const Context& context, const std::string& path, const FoldingMaps& atlas) {
   std::vector<float> values = atlas.sulc;
   values.insert(values.end(), atlas.curv.begin(), atlas.curv.end());
+  if (!atlas.places.empty() && !atlas.cortex.empty()) {
+    for (int axis = 0; axis < 3; ++axis) {
+      for (const Vec3 place : atlas.places) values.push_back(place[axis]);
+    }
+    values.insert(values.end(), atlas.cortex.begin(), atlas.cortex.end());
+  }
   write_volume(context.files, path, atlas_volume(std::move(values)));
 }
 

@@ -9,8 +9,11 @@ namespace gyrus {
 /// A sphere, at the standard radius.
 Surface read_sphere(const Context& context, const std::string& path);
 
-/// sulc, and the mean curvature of smoothwm, from the files beside a sphere.
+/// sulc, and the mean curvature and the places of smoothwm, from the files beside a sphere.
 FoldingMaps read_folding(const Context& context, const std::string& sphere_path, const Surface& sphere);
+
+/// 1 for the vertices of a label, and 0 for the others.
+std::vector<float> read_label_as_map(const Context& context, const std::string& path, size_t vertex_count);
 
 struct RegisteredSubject {
   std::string sphere_path;
@@ -24,7 +27,8 @@ RegisteredSubject read_registered(const Context& context, const std::string& sub
 /// The word `default` means the shipped file of that kind, such as "folding". FreeSurfer's own atlases are refused.
 std::string spherical_atlas_path(const std::string& word, const std::string& hemisphere, const std::string& kind);
 
-/// A volume with a frame each for sulc and curvature, on the atlas's vertices.
+/// A volume on the atlas's vertices, with a frame each for sulc and curvature. Four more may follow: the three
+/// coordinates of the places, and the cortex.
 FoldingMaps read_folding_atlas(const Context& context, const std::string& path);
 void write_folding_atlas(const Context& context, const std::string& path, const FoldingMaps& atlas);
 

@@ -3,6 +3,8 @@
 
 #include "cohort/cohort.h"
 #include "cohort/commands.h"
+#include "cli/head_sizes.h"
+#include "io/fsgd_file.h"
 #include "cohort/descriptor.h"
 #include "cohort/workers.h"
 #include "io/path.h"
@@ -116,6 +118,7 @@ void run_group(const Arguments& arguments, const Context& context, const std::ve
   for (const auto& group : by_descriptor_name(cohort.finished)) {
     const Descriptor descriptor =
         context.files.decode(table, [&](std::string_view text) { return describe_group(text, group.second, columns); });
+    about(table, [&] { refuse_mixed_head_sizes(context.files, subjects_folder, decode_fsgd(descriptor.fsgd)); });
     for (const std::string& note : descriptor.notes) context.warn("Left out of {}: {}.", group.first, note);
     context.files.write(format("{}/{}", folder, group.first), descriptor.fsgd);
   }

@@ -28,12 +28,15 @@ std::vector<int> chosen_ids(const Arguments& arguments, const Files& files) {
 }
 
 void add_whole_brain_volumes(const StatsFile& stats, std::vector<TableCell>& cells) {
+  const std::map<std::string, std::string> head_sizes{{"eTIV", "EstimatedTotalIntraCranialVol"},
+                                                      {"sTIV", "SegmentedTotalIntracranialVol"},
+                                                      {"ICV", "IntraCranialVol"}};
   for (const auto& [name, value, unit] : stats.measures) {
     // FreeSurfer's tables lack this one, and scripts count columns.
     if (name == "VentricleChoroidVol") continue;
-    const std::string title =
-        name == "eTIV" ? "EstimatedTotalIntraCranialVol" : (name == "ICV" ? "IntraCranialVol" : name);
-    cells.push_back({title, value, title == name && unit == "mm^3"});
+    const auto renamed = head_sizes.find(name);
+    cells.push_back(renamed != head_sizes.end() ? TableCell{renamed->second, value, false}
+                                                : TableCell{name, value, unit == "mm^3"});
   }
 }
 

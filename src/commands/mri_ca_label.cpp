@@ -96,6 +96,8 @@ void run(const Arguments& arguments, const Context& context) {
   Volume output = to_volume(result.labels, VoxelType::int32, input.scan);
   output.colours = label_names(context, *read_atlas(context, arguments.positional(2)));
   write_volume(context.files, arguments.positional(3), output);
+  if (const auto path = arguments.text("-unfused"))
+    write_volume(context.files, *path, to_volume(result.by_atlas_alone, VoxelType::int16, input.scan));
   if (arguments.has("-align")) {
     write_label_intensities(context.files, side_file(arguments, "-label_intensities", ".label_intensities.txt"),
                             model.intensities(), *output.colours);
@@ -128,6 +130,7 @@ Command mri_ca_label() {
                      option("-n", "SWEEPS", "The most sweeps over the neighbours (200)"),
                      option("-fuse", "LABELS CONFIDENCE",
                             "Weigh in another method's labels, with its confidence from 0 to 1"),
+                     option("-unfused", "FILE", "Also write each voxel's best label by the atlas alone"),
                      option("-r", "LABELS", "Lean towards this segmentation"),
                      flag("-nowmsa", "Label no hypointensities"),
                      flag("-wmsa", "Label hypointensities more readily"),

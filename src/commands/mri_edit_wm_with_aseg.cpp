@@ -1,4 +1,5 @@
 #include "cli/command.h"
+#include "io/control_points.h"
 #include "io/volume_file.h"
 #include "segmentation/hemispheres.h"
 
@@ -18,8 +19,11 @@ void run(const Arguments& arguments, const Context& context) {
 
   const Image<u8> white = to_image<u8>(device, input);
   Image<u8> edited = about(arguments.positional(2), [&] {
-    return edit_white_with_labels(white, to_image<float>(device, brain), to_image<i32>(device, labels));
+    return edit_white_with_labels(white, to_image<float>(device, brain), to_image<i32>(device, labels),
+ arguments.has("-fine-seg") ? LabelDetail::fine : LabelDetail::rough);
   });
+  if (const auto points = arguments.text("-f"))
+    edited = with_white_near_points(edited, white, read_control_points(context.files, *points, input.geometry));
   if (arguments.has("-keep-in")) keep_hand_edits(edited, white);
   if (arguments.has("-keep") && context.files.exists(output))
     keep_hand_edits(edited, to_image<u8>(device, on_grid(output)));
@@ -36,6 +40,8 @@ Command mri_edit_wm_with_aseg() {
                          {
                              flag("-keep-in", "Keep the voxels of WM that were filled (255) or erased (1) by hand"),
                              flag("-keep", "Keep such voxels of an existing OUT"),
+                             flag("-fine-seg", "ASEG comes from mri_net_label, so follow it at the cortex too"),
+                             option("-f", "FILE", "Control points, within 4 mm of which nothing is erased"),
                              refused("-fcd|-lh|-rh|-fix-scm-ha|-fix-ento-wm|-fix-acj|-fill-seg-wm",
                                      "gyrus has one set of edits"),
                          },

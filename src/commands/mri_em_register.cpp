@@ -1,8 +1,10 @@
 #include "cli/atlas_inputs.h"
+#include "io/head_files.h"
 #include "io/transform_file.h"
 #include "io/volume_file.h"
 #include "registration/affine_to_atlas.h"
 #include "registration/atlas_match.h"
+#include "registration/skull_fit.h"
 
 namespace gyrus::commands {
 namespace {
@@ -27,6 +29,11 @@ void check_fit(const Image<float>& scan, const Atlas& atlas, const AffineFit& fi
   }
 }
 
+BrainPlace place_of(const FoundHead& head) {
+  const Vec3d centre = measure_mask(threshold(head.brain, 0.5F)).centroid;
+  return {head.brain.geometry.voxel_to_scanner()(centre), std::cbrt(head.cavity_mm3() / mni305_cavity_mm3)};
+}
+
 void run(const Arguments& arguments, const Context& context) {
   const std::string& input_path = arguments.positional(0);
   const Volume input = read_scan(context.files, input_path);
@@ -37,15 +44,22 @@ void run(const Arguments& arguments, const Context& context) {
 
   Image<float> scan = to_image<float>(context.device(), input);
   if (const auto path = arguments.text("-mask")) scan = masked(scan, read_mask(context, *path, scan.geometry, 5));
+  std::optional<FoundHead> head;
+  if (const auto path = arguments.text("-head")) {
+    head = read_found_head(context.files, context.device(), *path);
+    settings.brain = place_of(*head);
+    scan = masked(scan, head->cavity_on(scan.geometry));
+  }
   const AffineFit fit = about(input_path, [&] { return fit_affine_to_atlas(scan, atlas, settings); });
   if (!arguments.has("-no-check")) about(input_path, [&] { check_fit(scan, atlas, fit); });
   if (fit.correlation < doubtful_correlation)
     context.warn("{}: it matches the atlas poorly (correlation {:.2f}); look at the result", input_path,
                  fit.correlation);
 
-  const LinearTransform transform{
+  LinearTransform transform{
       fit.matrix, input.geometry, atlas.volume, input_path, atlas_path(arguments.positional(1)), {}, true};
   write_transform(context.files, arguments.positional(2), transform);
+  if (head) transform.scanner_matrix = fit_to_skull(head->cavity, atlas, fit.matrix);
   if (const auto path = arguments.text("-xfm")) write_transform(context.files, *path, transform);
   const std::string report = format("Fitted the atlas's {}: correlation {:.3f}, determinant {:.3f}",
                                     fit.with_head ? "head" : "brain", fit.correlation, fit.matrix.determinant());
@@ -65,6 +79,8 @@ Command mri_em_register() {
           .syntax = {.positionals = "IN ATLAS OUT",
                      .options = with_atlas_options({
                          option("-mask", "FILE", "Zero the scan where this volume is below 5"),
+                         option("-head", "FILE",
+                                "A result of mri_synthstrip --shares. It starts the fit, and -xfm follows its skull"),
                          option("-t", "LTA", "Try this start besides the search's"),
                          flag("-no-check", "Accept a scan that does not look like a T1-weighted head"),
                          flag("-rigid", "No scaling or shear"),

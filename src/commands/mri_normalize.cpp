@@ -17,12 +17,6 @@ Mask white_matter_of(const Image<i32>& aseg, const Geometry& grid, int erosions)
   return resample_nearest(core, grid);
 }
 
-Mask mask_of_points(Device& device, const Geometry& grid, const std::vector<Int3>& voxels) {
-  std::vector<u8> marks(grid.voxel_count());
-  for (const Int3 voxel : voxels) marks[Grid<u8>{{}, grid.size}.index(voxel)] = 1;
-  return {grid, Buffer<u8>(device, marks)};
-}
-
 void run(const Arguments& arguments, const Context& context) {
   const std::string& input_path = arguments.positional(0);
   const Volume input = read_scan(context.files, input_path);

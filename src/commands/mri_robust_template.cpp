@@ -2,7 +2,11 @@
 #include "cli/robust_options.h"
 #include "io/transform_file.h"
 #include "io/volume_file.h"
+#include "registration/likeness.h"
 #include "registration/robust_template.h"
+#include "segmentation/head.h"
+#include "volume/morphology.h"
+#include "volume/resample.h"
 
 namespace gyrus::commands {
 namespace {
@@ -44,6 +48,26 @@ Image<float> outliers_of(const Image<float>& scan, const RobustFit& fit, const I
   return outlier_map(movable, target, judged, average.geometry, {}, reversed);
 }
 
+void refuse_other_heads(const std::vector<Image<float>>& scans, const std::vector<RobustFit>& fits,
+                        const std::vector<std::string>& paths) {
+  // Two people reach 0.3, and one person's blurred and shaken scans 0.7.
+  constexpr double least_likeness = 0.5;
+  const Image<float> first = coarsen_to(scans[0], 2);
+  const HeadEstimate head = about(paths[0], [&] { return estimate_head(first); });
+  const Mask cranium = ball(first.device(), first.geometry, head.centre, 0.85 * head.radius);
+  for (size_t k = 1; k < scans.size(); ++k) {
+    const Image<float> other = mapped_scan(coarsen_to(scans[k], 2), fits[0].matrix.inverse() * fits[k].matrix, 1,
+                                           first.geometry, Interpolation::linear);
+    const Mask in_both = erode(closed(both(threshold(first, 1e-20F), threshold(other, 1e-20F)), 2), 6);
+    const double likeness = likeness_of_folds(first, other, both(cranium, in_both));
+    if (likeness >= least_likeness) continue;
+    throw Error(
+        "{}: it is not the same person, in the same contrast, as {} (their folds correlate at {:.2f}); remove it, and "
+        "give it a subject of its own",
+        paths[k], paths[0], likeness);
+  }
+}
+
 void run(const Arguments& arguments, const Context& context) {
   const std::vector<std::string> paths = arguments.all("--mov");
   if (paths.empty()) throw Error("it needs --mov with the scans to average");
@@ -59,6 +83,7 @@ void run(const Arguments& arguments, const Context& context) {
   }
 
   const RobustTemplate result = make_robust_template(scans, settings);
+  if (arguments.has("--same-person")) refuse_other_heads(scans, result.fits, paths);
   const Geometry& grid = result.image.geometry;
   const bool one_type =
       std::ranges::all_of(inputs, [&](const Volume& input) { return input.type() == inputs[0].type(); });
@@ -105,6 +130,7 @@ Command mri_robust_template() {
                          option("--inittp", "N",
                                 "The scan to which the others are aligned first; 0 trusts the headers (1)"),
                          flag("--fixtp", "Stay in that scan's space, not in the mean of all"),
+                         flag("--same-person", "Refuse scans whose brains are not folded alike"),
                          flag("--noit", "Stop at the first average"),
                          option("--maxit", "N", "The most rounds of aligning to the average (6)"),
                          option("--epsit", "MM", "Stop when no scan moves further (0.03)"),

@@ -33,7 +33,12 @@ std::string measure_lines(const Arguments& arguments, const Context& context) {
   const bool needs_subject = std::ranges::any_of(keys, [](const std::string& key) { return key != "Mask"; });
   const std::string folder =
       needs_subject ? context.subject_folder(arguments.required("--subject"), arguments.text("--sd")) : "";
-  return BrainMeasures(context, folder, arguments.text("--brainmask")).lines(join(keys, " "));
+  BrainMeasures measures(context, folder, arguments.text("--brainmask"));
+  if (const auto path = arguments.text("--stiv")) {
+    measures.use_head_size(*path);
+    keys.emplace_back("SegmentedTotalIntraCranialVol");
+  }
+  return measures.lines(join(keys, " "));
 }
 
 std::optional<ColourTable> names_of(const Arguments& arguments, const Context& context, const Volume& segmentation) {
@@ -166,6 +171,7 @@ Command mri_segstats() {
                              flag("--supratent", "Measure the brain above the tentorium"),
                              flag("--euler", "Count the holes of the surfaces before their repair"),
                              flag("--etiv", "Estimate the intracranial volume from talairach.xfm"),
+                             option("--stiv", "FILE", "Report the intracranial volume in this file as sTIV"),
                              no_effect("--seed", "N")}},
       .run = run};
 }

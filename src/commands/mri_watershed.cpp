@@ -1,4 +1,6 @@
 #include "cli/atlas_inputs.h"
+#include "io/head_files.h"
+#include "io/network_file.h"
 #include "io/surface_file.h"
 #include "io/transform_file.h"
 #include "io/volume_file.h"
@@ -43,6 +45,13 @@ Mask watershed_brain(const Arguments& arguments, const Context& context, const I
   settings.least_mean_prior = arguments.has("-n") ? 2.F : static_cast<float>(arguments.number_in("-b", 0.32, 0, 1));
 
   return brain_by_watershed(scan, head, settings);
+}
+
+std::optional<FoundHead> found_head(const Arguments& arguments, const Context& context, const Image<float>& scan) {
+  if (arguments.has("-no-finder")) return {};
+  if (const auto path = arguments.text("-head")) return read_found_head(context.files, scan.device(), *path);
+  const Network finder = read_network(context.files, data_file("network/finder.net"));
+  return about(arguments.positional(-2), [&] { return find_head(finder, scan); });
 }
 
 void write_shell(const Arguments& arguments, const Context& context, const std::string& path, Surface surface,
@@ -107,10 +116,14 @@ void run(const Arguments& arguments, const Context& context) {
   const bool wants_layers = arguments.has("-surf") || arguments.has("-LABEL");
   if (arguments.has("-wat") && (wants_layers || arguments.has("-brainsurf")))
     throw Error("-wat stops before there are surfaces; leave it out");
+  if (arguments.has("-no-finder") && (arguments.has("-head") || arguments.has("-cut-dura")))
+    throw Error("-head and -cut-dura need the finder; leave out -no-finder");
   const Image<float> image = to_image<float>(context.device(), input);
   const HeadEstimate head = about(input_path, [&] { return head_of(arguments, image); });
   const Image<float> scan = rescaled(image, white_level / head.white_intensity);
   Mask basins = about(input_path, [&] { return watershed_brain(arguments, context, scan, head); });
+  const std::optional<FoundHead> found = found_head(arguments, context, scan);
+  if (found) basins = joined_with_found_brain(basins, *found);
   if (arguments.has("-wat")) {
     write_results(arguments, context, input, image, resample_nearest(fill_holes(dilate(basins, 3)), grid));
     return;
@@ -121,7 +134,11 @@ void run(const Arguments& arguments, const Context& context) {
   const Radii hull = hull_of(shells, basins);
   const Radii surface =
       arguments.has("-wat+temp") ? shells.offset(hull, margin_mm) : fit_brain_surface(shells, hull, scan, margin_mm);
-  const Mask brain = shells.enclosed(surface, grid);
+  Mask brain = shells.enclosed(surface, grid);
+  if (found) {
+    const Mask near_brain = around_found_brain(*found, grid, margin_mm + 1);
+    brain = arguments.has("-cut-dura") ? near_brain.clone() : either(brain, near_brain);
+  }
   write_results(arguments, context, input, image, brain);
 
   const auto write = [&](const std::string& path, const Radii& radii) {
@@ -155,6 +172,9 @@ Command mri_watershed() {
                        option("-brain_atlas", "GCA LTA",
                               "Guide the watershed with this atlas, or default, and the transform to it"),
                        flag("-atlas", "Without -brain_atlas, fit the shipped atlas and use that"),
+                       option("-head", "FILE", "A result of mri_synthstrip --shares, to save finding the head again"),
+                       flag("-no-finder", "Use the watershed alone, as for an animal's head; it loses wide sulci"),
+                       flag("-cut-dura", "Keep only what lies close to the brain that the head finder sees"),
                        option("-h|-H", "PERCENT", "Preflooding; more keeps more, short of joining the scalp (25)"),
                        option("-w|-W", "WEIGHT", "The height that voxels outside the atlas's brain keep (0.82)"),
                        option("-b|-B", "PRIOR", "Add basins whose mean brain prior reaches this (0.32)"),

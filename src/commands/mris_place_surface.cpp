@@ -95,7 +95,8 @@ void place(const Arguments& arguments, const Context& context) {
       arguments.has("--adgws-in")
           ? read_cortex_intensities(files, arguments.required("--adgws-in"))
           : about(scan_path, [&] { return measure_cortex_intensities(mesh, inner, brain, white); });
-  const PlacementScan scan{brain, intensities, white, labels, labels.empty() ? 0 : side_asked(arguments)};
+  const PlacementScan scan{brain, intensities, white, labels, labels.empty() ? 0 : side_asked(arguments),
+ arguments.has("--fine-seg") && !labels.empty() ? LabelDetail::fine : LabelDetail::rough};
   if (arguments.has("--pial") && smoothing > 0)
     throw Error("--nsmooth would sink the pial surface into the white; give 0");
   smooth_without_crossing(mesh, points, smoothing);
@@ -138,6 +139,7 @@ Command mris_place_surface() {
                    option("--wm", "FILE", "wm.mgz: the white surface keeps to what was filled or erased there"),
                    option("--seg", "FILE",
                           "The aseg: holds the medial wall still, and keeps the pial surface in its hemisphere"),
+                   flag("--fine-seg", "That aseg comes from mri_net_label, so let it settle what the scan leaves open"),
                    flag("--lh", "The left hemisphere (by the input's name)"),
                    flag("--rh", "The right hemisphere"),
                    option("--nsmooth", "N", "Smoothing steps before the white surface is placed (0)"),

@@ -32,8 +32,9 @@ void run(const Arguments& arguments, const Context& context) {
   const SphereRegistrationSettings settings = settings_from(arguments);
   Surface sphere = read_sphere(context, input);
   const FoldingMaps target = read_target(arguments, context);
-  SphereRegistration result =
-      register_sphere(context.device(), sphere, read_folding(context, input, sphere), target, settings);
+  FoldingMaps own = read_folding(context, input, sphere);
+  if (const auto path = arguments.text("-cortex")) own.cortex = read_label_as_map(context, *path, own.sulc.size());
+  SphereRegistration result = register_sphere(context.device(), sphere, own, target, settings);
   sphere.vertices = std::move(result.points);
   write_surface(context.files, path_beside_surface(arguments.positional(2), input), sphere);
   context.print("turned by {:.1f} degrees; sulc correlates at {:.3f}, and after warping at {:.3f}\n{} folded faces",
@@ -58,6 +59,7 @@ Command mris_register() {
       .syntax = {.positionals = "SPHERE ATLAS OUT",
                  .options = {flag("-curv", "Match curvature as well as sulc (the default)"),
                              flag("-nocurv", "Match sulc alone"), flag("-nosulc", "Match curvature alone"),
+                             option("-cortex", "LABEL", "Also match the outline of this cortex.label"),
                              flag("-norot", "Do not search for a rotation first"),
                              option("-max_degrees", "DEGREES", "The largest rotation (180)"),
                              flag("-1", "ATLAS is another subject's sphere"),

@@ -21,6 +21,8 @@ StatsFile decode_stats(std::string_view text) {
       table.rows.push_back(line);
     } else if (words.size() > 2 && words[1] == "ColHeaders" && table.rows.empty()) {
       table.columns = {words.begin() + 2, words.end()};
+    } else if (words.size() > 2 && words[1] == "HeadSize") {
+      table.head_size = words[2];
     } else if (words.size() > 2 && words[1] == "Measure") {
       const TextLine cells{line.number, split(replace_all(join(words, " "), ", ", ","), ",")};
       const size_t count = cells.words.size();

@@ -13,6 +13,8 @@ struct StatsFile {
   };
 
   std::vector<Measure> measures;
+  /// `measured` or `estimated`, if the table says how its eTIV came about.
+  std::string head_size;
   std::vector<std::string> columns;
   /// Each has a word for every column.
   std::vector<TextLine> rows;

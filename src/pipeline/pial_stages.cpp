@@ -2,10 +2,8 @@
 
 namespace gyrus {
 
-Stages pial_stages() {
-  const std::string place =
-      "mris_place_surface --adgws-in <surf/autodet.gw.stats.?h.dat --wm <mri/wm.mgz --invol <mri/brain.finalsurfs.mgz "
-      "--seg <mri/aseg.presurf.mgz --?h ";
+Stages pial_stages(const StageChoices& choices) {
+  const std::string place = choices.place_surface();
   return {
       {"white", "WhiteSurfs ?h", 3,
        place + "--i <surf/?h.white.preaparc --o >surf/?h.white --white --rip-label <label/?h.cortex.label --rip-surf "

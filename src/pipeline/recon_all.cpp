@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "cli/installation.h"
+#include "io/head_files.h"
 #include "pipeline/closing.h"
 #include "pipeline/edits.h"
 #include "pipeline/expert_options.h"
@@ -62,6 +63,14 @@ QcacheChoices qcache_choices(const Arguments& arguments, const Context& context,
   return choices;
 }
 
+/// A folder of FreeSurfer's, or of gyrus 0.1, has none until its first stages run again.
+bool has_head_size(const Arguments& arguments, const Files& files, const std::string& folder) {
+  return files.exists(format("{}/{}", folder, head_size_file)) ||
+         !files.exists(folder + "/mri/transforms/talairach.xfm") ||
+         std::ranges::any_of(std::array{"-all", "-autorecon1", "-talairach"},
+                             [&](const char* name) { return arguments.has(name) && !arguments.has("-notalairach"); });
+}
+
 /// Every step that the subject could have.
 std::vector<Step> table_of(const Arguments& arguments, const Context& context, const std::string& folder,
                            const Edits& edits) {
@@ -73,6 +82,13 @@ std::vector<Step> table_of(const Arguments& arguments, const Context& context, c
                              .check_talairach = arguments.position("-tal-check") >= arguments.position("-notal-check"),
                              .control_points = edits.has("tmp/control.dat"),
                              .pial_edits = edits.has("mri/brain.finalsurfs.manedit.mgz"),
+                             .has_head_size = has_head_size(arguments, files, folder),
+                             .big_ventricles =
+                                 arguments.position("-bigventricles") > arguments.position("-nobigventricles"),
+                             .cut_dura = arguments.position("-gcut") > arguments.position("-nogcut"),
+                             .preflood_percent = arguments.has("-wsthresh")
+                                                     ? std::optional(arguments.number_in("-wsthresh", 25, 0, 100))
+                                                     : std::nullopt,
                              .qcache = qcache_choices(arguments, context, folder)};
   std::vector<Step> table = make_steps(all_stages(choices), folder, {"lh", "rh"});
   table.insert(table.begin(), averaging_step(arguments.all("-i").size(), files, folder));
@@ -165,6 +181,11 @@ std::vector<Option> options() {
       flag("-nomprage", "Do not"),
       flag("-tal-check", "Stop if the scan does not look like a T1-weighted head (the default)"),
       flag("-notal-check", "Go on"),
+      flag("-bigventricles", "Let the atlas's ventricles stretch further. The network needs no such help"),
+      flag("-nobigventricles", "Undo -bigventricles (the default)"),
+      option("-wsthresh", "PERCENT", "The watershed's preflooding; more keeps more in the brain mask (25)"),
+      flag("-gcut", "Cut the brain mask close to the cortex, to remove dura"),
+      flag("-nogcut", "Undo -gcut (the default)"),
       flag("-atlas-only", "Label with the atlas alone, without the network"),
       option("-measure", "NAME", "For -qcache, a file surf/?h.NAME instead of the usual ten; repeat it"),
       option("-fwhm", "MM", "For -qcache, a width instead of 0, 5, 10, 15, 20 and 25; repeat it"),

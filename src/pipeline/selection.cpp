@@ -64,6 +64,18 @@ std::vector<Step> asked_for(const Arguments& arguments, const std::vector<Step>&
   return steps;
 }
 
+/// Puts each on-demand step before the first that reads its results.
+void add_demanded_steps(std::vector<Step>& steps, const Arguments& arguments, const std::vector<Step>& table) {
+  for (const Step& step : table) {
+    if (step.part != Stage::on_demand || arguments.has("-no" + step.flag) ||
+        std::ranges::count(steps, step.flag, &Step::flag) > 0)
+      continue;
+    const auto needing =
+        std::ranges::find_if(steps, [&](const Step& other) { return share_a_path(other.reads, step.writes); });
+    if (needing != steps.end()) steps.insert(needing, step);
+  }
+}
+
 /// With -noskullstrip and no mask from elsewhere, the scan is taken to be stripped already.
 void stand_in_for_skull_strip(std::vector<Step>& steps, const Files& files, const std::string& folder) {
   const std::string mask = folder + "/mri/brainmask.mgz";
@@ -145,6 +157,7 @@ std::vector<Step> chosen_steps(const Arguments& arguments, const Context& contex
                                std::vector<Step> imports, const std::vector<Step>& table) {
   std::vector<Step> steps = asked_for(arguments, table);
   if (steps.empty() && !arguments.has("-i")) throw Error("there is nothing to do; add -all, or see --help");
+  add_demanded_steps(steps, arguments, table);
   if (arguments.has("-noskullstrip")) stand_in_for_skull_strip(steps, context.files, subject_folder);
   imports.insert(imports.end(), steps.begin(), steps.end());
   return with_inputs_checked(std::move(imports), context, table, chosen_hemisphere(arguments));

@@ -16,7 +16,7 @@ Stages spherical_stages() {
       {"curvHK", "Curv .H and .K ?h", 2, "mris_curvature -thresh .999 -n -a 5 -w -distances 10 10 <surf/?h.inflated",
        "", "surf/?h.inflated.H surf/?h.inflated.K"},
       {"sphere", "Sphere ?h", 3, "mris_sphere <surf/?h.inflated >surf/?h.sphere", "surf/?h.smoothwm"},
-      {"surfreg", "Surf Reg ?h", 3, "mris_register -curv <surf/?h.sphere default >surf/?h.sphere.reg",
+      {"surfreg", "Surf Reg ?h", 3, "mris_register -curv -cortex <label/?h.cortex.label <surf/?h.sphere default >surf/?h.sphere.reg",
        "surf/?h.smoothwm surf/?h.sulc"},
       {"jacobian_white", "Jacobian white ?h", 3,
        "mris_jacobian <surf/?h.white.preaparc <surf/?h.sphere.reg >surf/?h.jacobian_white"},

@@ -1,6 +1,7 @@
 // recon-all is a table of stages. Its flags, its order of work and its logs all come from the rows.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -14,7 +15,7 @@ struct Stage {
   std::string flag;
   /// For the status log.
   std::string title;
-  /// The -autorecon that includes it: 1, 2 or 3; 0 for none; or `closing`.
+  /// The -autorecon that includes it: 1, 2 or 3; 0 for none; `closing` or `on_demand`.
   int part = 0;
   /// The command line. A word `<path` is a file that it reads, `>path` one that it writes, and `@path` one of data/.
   std::string line;
@@ -26,6 +27,8 @@ struct Stage {
 
   /// The part of a stage that ends every run which works on one of its inputs, even if they prove up to date.
   static constexpr int closing = 4;
+  /// The part of a stage that joins every run in which another needs its results.
+  static constexpr int on_demand = 5;
 };
 
 using Stages = std::vector<Stage>;
@@ -48,10 +51,20 @@ struct StageChoices {
   bool check_talairach = true;
   bool control_points = false;
   bool pial_edits = false;
+  /// False for a folder from before the head was measured, whose talairach.xfm this run does not renew.
+  bool has_head_size = true;
+  bool big_ventricles = false;
+  bool cut_dura = false;
+  std::optional<double> preflood_percent;
   QcacheChoices qcache;
 
-  std::string normalize_flags() const {
-    return std::string(mprage ? " -mprage" : "") + (control_points ? " -f <tmp/control.dat" : "");
+  std::string control_points_flag() const { return control_points ? " -f <tmp/control.dat" : ""; }
+  std::string normalize_flags() const { return (mprage ? " -mprage" : "") + control_points_flag(); }
+
+  /// How the lines that place a surface start.
+  std::string place_surface() const {
+    return std::string("mris_place_surface --adgws-in <surf/autodet.gw.stats.?h.dat --wm <mri/wm.mgz --invol "
+                       "<mri/brain.finalsurfs.mgz --seg <mri/aseg.presurf.mgz --?h ") + (atlas_only ? "" : "--fine-seg ");
   }
 };
 
@@ -60,9 +73,9 @@ Stages preprocessing_stages(const StageChoices& choices);
 Stages subcortical_stages(const StageChoices& choices);
 Stages white_stages(const StageChoices& choices);
 Stages spherical_stages();
-Stages pial_stages();
+Stages pial_stages(const StageChoices& choices);
 Stages ribbon_stages();
-Stages statistics_stages();
+Stages statistics_stages(const StageChoices& choices);
 Stages qcache_stages(const QcacheChoices& choices);
 Stages closing_stages();
 

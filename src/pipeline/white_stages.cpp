@@ -2,6 +2,8 @@
 
 namespace gyrus {
 
+using std::string_literals::operator""s;
+
 Stages white_stages(const StageChoices& choices) {
   const std::string masked = choices.pial_edits ? "tmp/brain.finalsurfs.unedited.mgz" : "mri/brain.finalsurfs.mgz";
   Stages stages{
@@ -14,7 +16,7 @@ Stages white_stages(const StageChoices& choices) {
       {"segmentation", "WM Segmentation", 2, "mri_segment -wsizemm 13 <mri/antsdn.brain.mgz >mri/wm.seg.mgz", "",
        "mri/segment.dat"},
       {"segmentation", "WM Segmentation", 2,
-       "mri_edit_wm_with_aseg -keep-in <mri/wm.seg.mgz <mri/brain.mgz <mri/aseg.presurf.mgz >mri/wm.asegedit.mgz"},
+       "mri_edit_wm_with_aseg -keep-in"s + (choices.atlas_only ? "" : " -fine-seg") + choices.control_points_flag() + " <mri/wm.seg.mgz <mri/brain.mgz <mri/aseg.presurf.mgz >mri/wm.asegedit.mgz"},
       {"segmentation", "WM Segmentation", 2,
        "mri_pretess -keep <mri/wm.asegedit.mgz wm <mri/norm.mgz >mri/wm.auto.mgz"},
       {"segmentation", "WM Segmentation", 2, "cp <mri/wm.auto.mgz >mri/wm.mgz"},
@@ -37,8 +39,7 @@ Stages white_stages(const StageChoices& choices) {
        "mris_autodet_gwstats --o >surf/autodet.gw.stats.?h.dat --i <mri/brain.finalsurfs.mgz --wm <mri/wm.mgz --surf "
        "<surf/?h.orig.premesh"},
       {"white-preaparc", "WhitePreAparc ?h", 2,
-       "mris_place_surface --adgws-in <surf/autodet.gw.stats.?h.dat --wm <mri/wm.mgz --invol <mri/brain.finalsurfs.mgz "
-       "--seg <mri/aseg.presurf.mgz --?h --i <surf/?h.orig --o >surf/?h.white.preaparc --white --nsmooth 3"},
+       choices.place_surface() + "--i <surf/?h.orig --o >surf/?h.white.preaparc --white --nsmooth 3"},
       {"cortex-label", "CortexLabel ?h", 2,
        "mri_label2label --label-cortex <surf/?h.white.preaparc <mri/aseg.presurf.mgz 0 >label/?h.cortex.label"},
       {"cortex-label", "CortexLabel+HipAmyg ?h", 2,

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "registration/affine_to_atlas_kernels.h"
 #include "registration/brightness_kernels.h"
+#include "volume/arithmetic.h"
 #include "volume/aseg_labels.h"
 #include "volume/filter.h"
 #include "volume/mask.h"
@@ -29,8 +30,7 @@ Image<float> without_glare(Image<float> scan) {
   const ValueRange range{0, value_range(device, scan).high};
   const float bright = histogram(device, scan, range, 2048, threshold(scan, 1e-20F)).quantile(0.97);
   const float cap = histogram(device, scan, range, 2048, threshold(scan, 0.3F * bright)).quantile(0.88);
-  launch(device, scan.count(), CapBrightness{cap, scan});
-  return scan;
+  return clamped(std::move(scan), 0, cap);
 }
 
 /// The scan and the atlas's expected images at one resolution.
@@ -70,7 +70,8 @@ class Fitter {
     const Image<float> scan = gaussian_blur(at_resolution(scan_, 4), 5);
     const Affined to_voxels = scan.geometry.voxel_to_scanner().inverse();
     const std::vector<Affined> turns = turns_about_centre(settings);
-    const std::vector<Vec3d> shifts = shifts_around(brightness_centre(scan));
+    const std::vector<Vec3d> shifts =
+        settings.brain ? std::vector{settings.brain->centre} : shifts_around(brightness_centre(scan));
     std::vector<Affine> voxel_turns;
     for (const Affined& turn : turns) voxel_turns.push_back((to_voxels * turn).as<float>());
     std::vector<Vec3> voxel_shifts;
@@ -160,7 +161,7 @@ class Fitter {
   std::vector<Affined> turns_about_centre(const AffineSettings& settings) const {
     const double step = 20 * pi / 180;
     const int reach = static_cast<int>(settings.most_degrees / 20);
-    const double size = settings.rigid ? 1 : typical_size;
+    const double size = settings.rigid ? 1 : (settings.brain ? settings.brain->size : typical_size);
     std::vector<Affined> turns;
     for (int nod = -reach - 1; nod <= reach + 1; ++nod) {
       for (int roll = -reach; roll <= reach; ++roll) {
@@ -239,7 +240,7 @@ AffineFit fit_affine_to_atlas(const Image<float>& scan, const Atlas& atlas, cons
     finalists.push_back(fitter.refine(pose, middle, freedom, 6));
     // At 8 mm a thin skull vanishes, and the atlas's brain may have settled on the whole head.
     for (const double size : {0.92, 0.84}) {
-      if (!settings.rigid)
+      if (!settings.rigid && !settings.brain)
         finalists.push_back(fitter.refine({fitter.resized(pose.to_scan, size), true}, middle, freedom, 6));
     }
   }

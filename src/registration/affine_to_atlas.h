@@ -7,7 +7,15 @@
 
 namespace gyrus {
 
+/// Where a brain is known to lie, and its size over the atlas's, by length.
+struct BrainPlace {
+  Vec3d centre;
+  double size = 1;
+};
+
 struct AffineSettings {
+  /// With it, only the turns are searched.
+  std::optional<BrainPlace> brain;
   /// From the scan's scanner RAS to the atlas's. It competes with the best poses of the search.
   std::optional<Affined> start;
   bool rigid = false;

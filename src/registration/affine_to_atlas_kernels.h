@@ -5,13 +5,6 @@
 
 namespace gyrus {
 
-struct CapBrightness {
-  float cap;
-  View<float> values;
-  GYRUS_HD void operator()(int i) const { values[i] = values[i] > 0 ? std::min(values[i], cap) : 0; }
-};
-GYRUS_KERNEL(CapBrightness);
-
 /// A point of the atlas with its two expected intensities, each with zero mean and unit norm over all points.
 struct PoseSample {
   Vec3 place;

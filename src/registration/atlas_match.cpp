@@ -1,27 +1,12 @@
 #include "registration/atlas_match.h"
 
+#include "registration/likeness.h"
 #include "volume/aseg_labels.h"
 #include "volume/mask.h"
 #include "volume/morphology.h"
 #include "volume/resample.h"
 
 namespace gyrus {
-namespace {
-
-double correlation_within(const Image<float>& first, const Image<float>& second, const Mask& where) {
-  const std::vector<float> a = first.voxels.download();
-  const std::vector<float> b = second.voxels.download();
-  Sums<6> total{};
-  for (const int i : indices_where(where.device(), where).download()) {
-    const Sums<6> terms{1, a[i], b[i], a[i] * a[i], b[i] * b[i], a[i] * b[i]};
-    std::ranges::transform(total, terms, total.begin(), std::plus{});
-  }
-  const auto [count, sum_a, sum_b, aa, bb, ab] = total;
-  const double spreads = (count * aa - square(sum_a)) * (count * bb - square(sum_b));
-  return spreads > 0 ? (count * ab - sum_a * sum_b) / std::sqrt(spreads) : 0;
-}
-
-}  // namespace
 
 AtlasMatch match_with_atlas(const Image<float>& scan, const Atlas& atlas, const Affined& to_atlas) {
   Device& device = scan.device();

@@ -36,8 +36,10 @@ std::vector<SubjectFigures::Check> decode_checks(std::string_view text) try {
     const auto number = [&](const char* key) {
       return check.at(key).is_null() ? std::nullopt : std::optional(check.at(key).get<double>());
     };
-    checks.push_back(
-        {check.at("name"), check.at("meaning"), number("value"), number("low"), number("high"), check.at("passed")});
+    const bool unusual = check.value("unusual", false);
+    const auto place = check.value("place", nlohmann::json());
+    checks.push_back({check.at("name"), check.at("meaning"), number("value"), number("low"), number("high"),
+                      check.at("passed"), unusual, place.is_string() ? place.get<std::string>() : ""});
   }
   return checks;
 } catch (const nlohmann::json::exception&) {

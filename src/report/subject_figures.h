@@ -20,7 +20,9 @@ struct SubjectFigures {
   struct Check {
     std::string name, meaning;
     std::optional<double> value, low, high;
-    bool passed = false;
+    bool passed = false, unusual = false;
+    /// Where it was found, if it is local.
+    std::string place;
   };
 
   /// The first are of the whole brain, such as eTIV.

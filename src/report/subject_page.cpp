@@ -80,15 +80,15 @@ std::string cortex_sections(const HemisphereViews& left, const HemisphereViews& 
       right.regions_html);
 }
 
-std::string checks_table(const std::vector<SubjectFigures::Check>& checks, bool passed) {
+std::string checks_table(const std::vector<SubjectFigures::Check>& checks, bool passed, bool unusual = false) {
   const auto number = [](std::optional<double> value) { return value ? format("{:.4g}", *value) : ""; };
   Rows rows;
   for (const auto& check : checks) {
-    if (check.passed != passed) continue;
-    rows.push_back(
-        {escaped(check.name), number(check.value), number(check.low), number(check.high), escaped(check.meaning)});
+    if (check.passed != passed || check.unusual != unusual) continue;
+    rows.push_back({escaped(check.name), number(check.value), number(check.low), number(check.high),
+                    escaped(check.place), escaped(check.meaning)});
   }
-  return rows.empty() ? "" : html_table({"Check", "Value", "Least", "Most", "Meaning"}, rows);
+  return rows.empty() ? "" : html_table({"Check", "Value", "Least", "Most", "Place", "Meaning"}, rows);
 }
 
 std::string checks_section(const std::vector<SubjectFigures::Check>& checks) {
@@ -97,8 +97,9 @@ std::string checks_section(const std::vector<SubjectFigures::Check>& checks) {
   const std::string verdict =
       failed == 0 ? format("<p id=\"verdict\" class=\"good\">All {} checks passed.</p>", checks.size())
                   : format("<p id=\"verdict\" class=\"bad\">{} of {} checks failed.</p>", failed, checks.size());
-  return format("{}\n{}<details><summary>Checks that passed</summary>{}</details>\n", verdict,
-                checks_table(checks, false), checks_table(checks, true));
+  const std::string unusual = checks_table(checks, true, true);
+  return format("{}\n{}{}{}<details><summary>Checks that passed</summary>{}</details>\n", verdict,
+                checks_table(checks, false), unusual.empty() ? "" : "<p class=\"note\">Unusual, but no fault:</p>", unusual, checks_table(checks, true));
 }
 
 /// A name, then the left and the right value.

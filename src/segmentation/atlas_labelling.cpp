@@ -14,8 +14,9 @@ namespace {
 constexpr double settled_share = 2e-4;
 /// A smaller piece of cortex is not part of the sheet.
 constexpr double least_cortex_mm3 = 3000;
-/// The power to which the odds of a second opinion are raised.
-constexpr float opinion_weight = 1.2F;
+/// The power to which the odds of a second opinion are raised. The network is right more often than the atlas, which
+/// only settles its doubts.
+constexpr float opinion_weight = 3;
 
 bool is_compact(int label) {
   constexpr std::array nuclei{8, 10, 11, 12, 13, 16, 17, 18, 26, 28};
@@ -142,6 +143,7 @@ Labelling label_by_atlas(const Image<float>& whole_scan, const Atlas& atlas, con
 
   Image<Candidates> candidates(device, scan.geometry);
   Image<u8> chosen(device, scan.geometry);
+  Image<i32> alone(device, scan.geometry);
   launch(device, scan.size(),
          RankStructures{
              .atlas = atlas,
@@ -155,7 +157,8 @@ Labelling label_by_atlas(const Image<float>& whole_scan, const Atlas& atlas, con
              .confidence = confidence,
              .opinion_weight = opinion_weight,
              .candidates = candidates,
-             .chosen = chosen});
+             .chosen = chosen,
+ .by_atlas_alone = alone});
   if (settings.neighbour_weight > 0) agree_with_neighbours(atlas, candidates, settings, chosen);
   if (settings.unlikely_below > 0) {
     const Image<u8> before = chosen.clone();
@@ -164,7 +167,7 @@ Labelling label_by_atlas(const Image<float>& whole_scan, const Atlas& atlas, con
   }
   grow_ventricles(scan, roles, model, settings.big_ventricles ? 30 : 4, chosen);
 
-  Labelling result{resample_nearest(labels_without_islands(chosen, candidates, roles), whole_scan.geometry), {}};
+  Labelling result{resample_nearest(labels_without_islands(chosen, candidates, roles), whole_scan.geometry), {}, resample_nearest(alone, whole_scan.geometry)};
   for (int rank = 0; with_ranking && rank < 3; ++rank) {
     Image<float> labels(device, scan.geometry);
     Image<float> probabilities(device, scan.geometry);

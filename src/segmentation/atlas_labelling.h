@@ -30,6 +30,8 @@ struct Labelling {
   Image<i32> labels;
   /// If asked for: the three best labels of each voxel, each followed by its probability.
   std::vector<Image<float>> ranking;
+  /// Each voxel's best label without the second opinion and the neighbours, to set against that opinion.
+  Image<i32> by_atlas_alone;
 };
 
 /// The scan is zero outside the brain's mask, and `to_atlas` takes its voxels to the atlas's.

@@ -77,6 +77,7 @@ struct RankStructures {
   float opinion_weight;
   Grid<Candidates> candidates;
   Grid<u8> chosen;
+  Grid<i32> by_atlas_alone;
 
   GYRUS_HD void allow(Mixture& mixture, int structure, float prior) const {
     mixture.add({prior, roles[structure].mean, roles[structure].deviation, structure}, 1);
@@ -111,6 +112,7 @@ struct RankStructures {
         allow(mixture, roles[entry.structure].lesion, lesion_prior * square(square(square(entry.prior))));
     }
     Candidates best{};
+    float best_alone = 0;
     for (int k = 0; k < mixture.count; ++k) {
       AtlasEntry entry = mixture.entries[k];
       if (entry.prior < 1e-4F) continue;
@@ -120,12 +122,15 @@ struct RankStructures {
       const bool agrees = entry.structure == suggestion || roles[entry.structure].stands_in_for == suggestion;
       const float density = intensity_density(value, look.mean(entry), look.deviation(entry)) + outlier_density;
       insert(best, entry.structure, entry.prior * density * (agrees ? odds : 1));
+      if (entry.prior * density > best_alone) by_atlas_alone(voxel) = roles[entry.structure].shown_label;
+      best_alone = std::max(best_alone, entry.prior * density);
     }
     return best;
   }
 
   GYRUS_HD void operator()(int x, int y, int z) const {
     const float value = scan(x, y, z);
+    by_atlas_alone(x, y, z) = 0;
     Candidates best = value > 0 ? rank({x, y, z}, value) : Candidates{};
     const float top = best.score[0];
     best.score[0] = 0;

@@ -15,6 +15,10 @@ inline constexpr int filled_by_hand = 255;
 inline constexpr int left_fill_value = 255;
 inline constexpr int right_fill_value = 127;
 
+/// An atlas's labels may be a few voxels off at the cortex. The network's follow it to within one, also where the
+/// intensities alone cannot: along thin strands, through lesions, and under the dura.
+enum class LabelDetail : u8 { rough, fine };
+
 enum class CerebralPart : u8 {
   none,
   white,

@@ -43,7 +43,20 @@ float brightest_peak(const Histogram& histogram) {
   return histogram.centre(bin);
 }
 
+float brightest_of(const Image<float>& image) {
+  return histogram(image.device(), image, {0, value_range(image.device(), image).high}, 4096).quantile(0.9995);
+}
+
 }  // namespace
+
+float white_intensity_within(const Image<float>& coarse, const Mask& region) {
+  // Cortex is too thin to be flat at this resolution, so white matter stands out.
+  Mask flat(coarse.device(), coarse.geometry);
+  launch(coarse.device(), coarse.size(), MarkFlatVoxels{coarse, region, 0.08F, flat});
+  const bool enough_flat = measure_mask(flat).voxels > 500;
+  return brightest_peak(
+      histogram(coarse.device(), coarse, {0, 1.2F * brightest_of(coarse)}, 400, enough_flat ? flat : region));
+}
 
 Image<float> coarsen_to(const Image<float>& image, double voxel_mm) {
   return coarsen(image,
@@ -64,9 +77,8 @@ HeadEstimate estimate_head(const Image<float>& image) {
   Device& device = image.device();
   const Image<float> coarse = coarsen_to(image, 2);
   const Geometry& grid = coarse.geometry;
-  const float brightest = histogram(device, coarse, {0, value_range(device, coarse).high}, 4096).quantile(0.9995);
   HeadEstimate head;
-  head.tissue_threshold = two_class_threshold(histogram(device, coarse, {0, brightest}, 256));
+  head.tissue_threshold = two_class_threshold(histogram(device, coarse, {0, brightest_of(coarse)}, 256));
   const Mask tissue = threshold(coarse, std::max(head.tissue_threshold, 1e-20F));
 
   Image<float> heights(device, grid);
@@ -81,13 +93,8 @@ HeadEstimate estimate_head(const Image<float>& image) {
   head.centre = grid.voxel_to_scanner()(cranium.centroid);
   head.radius = std::cbrt(volume * 3 / (4 * pi));
 
-  // Cortex is too thin to be flat at this resolution, so white matter stands out.
-  const Mask deep = both(tissue, ball(device, grid, head.centre, 0.75 * head.radius));
-  Mask flat(device, grid);
-  launch(device, grid.size, MarkFlatVoxels{coarse, deep, 0.08F, flat});
-  const bool enough_flat = measure_mask(flat).voxels > 500;
   head.white_intensity =
-      brightest_peak(histogram(device, coarse, {0, 1.2F * brightest}, 400, enough_flat ? flat : deep));
+      white_intensity_within(coarse, both(tissue, ball(device, grid, head.centre, 0.75 * head.radius)));
   return head;
 }
 

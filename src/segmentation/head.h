@@ -21,6 +21,9 @@ struct HeadEstimate {
 /// Throws if the image holds nothing like a head.
 HeadEstimate estimate_head(const Image<float>& image);
 
+/// The intensity of white matter: the brightest peak among the flat voxels of a region, on a grid of about 2 mm.
+float white_intensity_within(const Image<float>& coarse, const Mask& region);
+
 /// Block means with voxels of about this size, or the image itself if its voxels are larger.
 Image<float> coarsen_to(const Image<float>& image, double voxel_mm);
 

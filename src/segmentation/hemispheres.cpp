@@ -1,6 +1,7 @@
 #include "segmentation/hemispheres.h"
 
 #include "base/error.h"
+#include "segmentation/head.h"
 #include "segmentation/hemispheres_kernels.h"
 #include "segmentation/white_matter.h"
 #include "volume/components.h"
@@ -31,7 +32,7 @@ Mask solid_hemisphere(const Mask& white, const char* side) {
 
 }  // namespace
 
-Image<u8> edit_white_with_labels(const Image<u8>& white, const Image<float>& brain, const Image<i32>& labels) {
+Image<u8> edit_white_with_labels(const Image<u8>& white, const Image<float>& brain, const Image<i32>& labels, LabelDetail detail) {
   using Part = CerebralPart;
   Device& device = white.device();
   const Box box = labelled_box(labels);
@@ -49,10 +50,17 @@ Image<u8> edit_white_with_labels(const Image<u8>& white, const Image<float>& bra
          EditWhiteWithLabels{parts, image, distance_to(labelled_white, 4),
                              distance_to(parts_between(parts, Part::cortex, Part::cortex), 2), distance_to(deep, 3),
                              distance_to(inverted(either(labelled_white, deep)), 3), (levels.white + levels.grey) / 2,
-                             levels.white - levels.grey, edited});
+                             levels.white - levels.grey, detail, edited});
   const Affine to_voxels = cropped.geometry.voxel_to_scanner().inverse().as<float>();
-  launch(device, cropped.size(), LineHippocampus{cropped, to_voxels.x, to_voxels.z, edited});
+  launch(device, cropped.size(), LineHippocampus{cropped, to_voxels.x, to_voxels.z, (levels.white + levels.grey) / 2, edited});
   return resample_nearest(edited, white.geometry);
+}
+
+Image<u8> with_white_near_points(const Image<u8>& edited, const Image<u8>& white, const std::vector<Int3>& points) {
+  constexpr double reach_mm = 4;
+  const Mask near = dilate(mask_of_points(white.device(), white.geometry, points), reach_mm);
+  const Mask missed = without(both(near, threshold(white, least_white_value)), threshold(edited, least_white_value));
+  return masked(edited, inverted(missed), static_cast<u8>(white_level));
 }
 
 void keep_hand_edits(Image<u8>& white, const Image<u8>& edited) {

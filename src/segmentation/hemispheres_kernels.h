@@ -12,11 +12,12 @@ struct ClassifyCerebralParts {
 };
 GYRUS_KERNEL(ClassifyCerebralParts);
 
-/// The labels are trusted for what is far from the cortex; near it, intensity decides.
+/// Rough labels are trusted for what is far from the cortex; near it, intensity decides. Fine ones decide there too.
 struct EditWhiteWithLabels {
   View<const u8> parts;
   View<const float> brain, to_white, to_cortex, to_deep, to_outside;
   float border, contrast;
+  LabelDetail detail;
   View<u8> white;
 
   GYRUS_HD void operator()(int i) const {
@@ -24,6 +25,18 @@ struct EditWhiteWithLabels {
     if (is_enclosed(part, i)) {
       if (white[i] == 0 || part != CerebralPart::white) white[i] = filled_from_labels;
     } else if (is_stray(part, i)) {
+      white[i] = 0;
+    } else if (detail == LabelDetail::fine) {
+      follow_labels(part, i);
+    }
+  }
+
+  GYRUS_HD void follow_labels(CerebralPart part, int i) const {
+    if (part == CerebralPart::lesion) {
+      white[i] = filled_from_labels;
+    } else if (part == CerebralPart::white) {
+      if (white[i] == 0) white[i] = static_cast<u8>(std::clamp(brain[i], float{least_white_value}, 249.F));
+    } else if (part != CerebralPart::callosum) {
       white[i] = 0;
     }
   }
@@ -69,22 +82,45 @@ struct LineHippocampus {
   Grid<const i32> labels;
   /// One millimetre, in voxels.
   Vec3 rightward, upward;
+  /// What is brighter needs no help.
+  float border;
   Grid<u8> white;
 
   GYRUS_HD void operator()(int x, int y, int z) const {
-    const int label = labels(x, y, z);
-    if (white(x, y, z) != 0 || (part_of(label) != CerebralPart::white && part_of(label) != CerebralPart::cortex))
-      return;
-    bool touches = false;
-    for (int k = 0; k < 6; ++k) touches = touches || is_lined(labels.at_or(Int3{x, y, z} + face_step(k)));
-    if (!touches) return;
-    const Vec3 medial = rightward * static_cast<float>(-side_of(label));
-    bool is_lateral = part_of(label) == CerebralPart::white;
+    const CerebralPart part = part_of(labels(x, y, z));
+    if (part > CerebralPart::cortex || static_cast<float>(white(x, y, z)) > border) return;
+    int side = 0;
+    for (int k = 0; k < 6; ++k) {
+      const int beside = labels.at_or(Int3{x, y, z} + face_step(k));
+      side = is_lined(beside) ? side_of(beside) : side;
+    }
+    if (side == 0) return;
+    const Vec3 here = voxel_centre(x, y, z);
+    const Vec3 medial = rightward * static_cast<float>(-side);
+    if (part == CerebralPart::white || (part == CerebralPart::cortex && is_lateral(here, medial)) ||
+        is_under_and_short_of_gyrus(here, medial))
+      white(x, y, z) = filled_from_labels;
+  }
+
+  GYRUS_HD bool is_lateral(Vec3 here, Vec3 medial) const {
     for (int k = 1; k <= 7; ++k) {
       const Vec3 step = medial * static_cast<float>(std::min(k, 5)) + upward * static_cast<float>(std::max(k - 5, 0));
-      is_lateral = is_lateral || is_lined(labels.nearest(voxel_centre(x, y, z) + step));
+      if (is_lined(labels.nearest(here + step))) return true;
     }
-    if (is_lateral) white(x, y, z) = filled_from_labels;
+    return false;
+  }
+
+  /// Whether the hippocampus lies above, and the parahippocampal gyrus's white matter further in.
+  GYRUS_HD bool is_under_and_short_of_gyrus(Vec3 here, Vec3 medial) const {
+    constexpr int widest_gap_mm = 10, most_drop_mm = 4;
+    if (!is_lined(labels.nearest(here + upward)) && !is_lined(labels.nearest(here + upward * 2))) return false;
+    for (int across = 1; across <= widest_gap_mm; ++across) {
+      for (int down = -1; down <= std::min(across, most_drop_mm); ++down) {
+        const Vec3 there = here + medial * static_cast<float>(across) - upward * static_cast<float>(down);
+        if (part_of(labels.nearest(there)) == CerebralPart::white) return true;
+      }
+    }
+    return false;
   }
 
   GYRUS_HD static bool is_lined(int label) { return label == 17 || label == 53 || label == 5 || label == 44; }

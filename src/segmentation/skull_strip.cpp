@@ -6,6 +6,7 @@
 #include "volume/components.h"
 #include "volume/mask.h"
 #include "volume/morphology.h"
+#include "volume/resample.h"
 #include "volume/volume.h"
 
 namespace gyrus {
@@ -87,6 +88,20 @@ Mask brain_by_watershed(const Image<float>& scan, const HeadEstimate& head, cons
   Mask brain = both(found, dilate(largest_component(erode(found, 3.5)), 4.5));
   if (measure_mask(brain).voxels == 0) throw Error("the watershed found no brain; check the scan, or raise -h");
   return brain;
+}
+
+Mask joined_with_found_brain(const Mask& basins, const FoundHead& head) {
+  constexpr double most_past_cavity_mm = 4;
+  return either(both(basins, dilate(head.cavity_on(basins.geometry), most_past_cavity_mm)),
+                largest_component(head.brain_on(basins.geometry)));
+}
+
+Mask around_found_brain(const FoundHead& head, const Geometry& grid, double margin_mm) {
+  // A thin gyrus fills only part of the finder's voxels.
+  constexpr float least_share = 0.3F;
+  constexpr double sulcus_mm = 4;
+  const Mask solid = fill_holes(closed(threshold(head.brain, least_share), sulcus_mm));
+  return threshold(distance_from_outline(convert<float>(solid), grid, margin_mm + 1), -1e9F, static_cast<float>(margin_mm));
 }
 
 Radii hull_of(const Shells& shells, const Mask& brain) {

@@ -4,6 +4,7 @@
 #include <functional>
 
 #include "segmentation/head.h"
+#include "segmentation/head_finder.h"
 #include "segmentation/shell.h"
 
 namespace gyrus {
@@ -22,6 +23,12 @@ struct WatershedSettings {
 
 /// The brain's tissue, on a grid of about 2 mm. The scan has white matter at 110.
 Mask brain_by_watershed(const Image<float>& scan, const HeadEstimate& head, const WatershedSettings& settings);
+
+/// The two fail on different heads: the watershed drops gyri that wide sulci part from the rest, and may leak through
+/// a thin skull; the finder is coarse where the brain lies tight in the skull.
+Mask joined_with_found_brain(const Mask& basins, const FoundHead& head);
+/// The finder's brain, with its sulci closed and a margin around it.
+Mask around_found_brain(const FoundHead& head, const Geometry& grid, double margin_mm);
 
 /// The smooth hull of a mask.
 Radii hull_of(const Shells& shells, const Mask& brain);

@@ -78,11 +78,11 @@ struct PreparePialImage {
   View<const i32> labels;
   View<const float> to_cerebrum;
   BorderLevels levels;
-
+  float reach_mm;
   View<float> image;
   GYRUS_HD void operator()(int i) const {
-    // The labels are rough, so the cortex may reach a little past them, and further into what has no label.
-    const float allowed = part_of(labels[i]) == CerebralPart::none ? 1.5F : 0.2F;
+    // The cortex may reach a little past the labels, and further into what has none.
+    const float allowed = part_of(labels[i]) == CerebralPart::none ? reach_mm : 0.2F;
     const float foreign = std::clamp(to_cerebrum[i] - allowed, 0.F, 1.F);
     if (image[i] > levels.fluid) image[i] += (levels.fluid - image[i]) * foreign;
   }

@@ -18,6 +18,10 @@ inline int atlas_smoothing_steps(float blur_mm) {
 
 struct FoldingMaps {
   std::vector<float> sulc, curv;
+  /// Where each vertex lies in the brain, in any frame, and 1 for cortex or 0 for the medial wall. Folds repeat, so
+  /// alone they let a registration slip by one. Either may be empty.
+  std::vector<Vec3> places;
+  std::vector<float> cortex;
 };
 
 /// The points' directions from the origin, on the standard sphere. Throws unless they lie on some sphere about it.
@@ -26,10 +30,11 @@ std::vector<Vec3> on_standard_sphere(std::span<const Vec3> points);
 /// For each of `targets`, the nearest of `sources`. Both must be on the standard sphere.
 std::vector<i32> nearest_vertices(Device& device, std::span<const Vec3> sources, std::span<const Vec3> targets);
 
-/// `values[index]` for each of the indices.
+/// `values[index]` for each of the indices; none if there are no values.
 template <class T>
 std::vector<T> gathered(const std::vector<T>& values, const std::vector<i32>& indices) {
   std::vector<T> picked;
+  if (values.empty()) return picked;
   for (const i32 index : indices) picked.push_back(values[index]);
   return picked;
 }

@@ -5,8 +5,10 @@
 #include "base/error.h"
 #include "mesh/crossing.h"
 #include "surface/border_kernels.h"
+#include "surface/label_guide_kernels.h"
 #include "surface/place_kernels.h"
 #include "volume/filter.h"
+#include "volume/mask.h"
 #include "volume/morphology.h"
 #include "volume/resample.h"
 
@@ -103,6 +105,34 @@ class MovingSurface {
 
 BorderLevels levels_of(const CortexIntensities& found) { return {found.white, found.grey, found.fluid}; }
 
+void blend_in_labels(Image<float>& image, const Image<i32>& labels, const BorderLevels& levels) {
+  // About a scan's own blur, and little enough that the scan decides wherever it has an edge.
+  constexpr double blur_mm = 0.6;
+  constexpr float share = 0.15F;
+  Image<float> enclosed(image.device(), image.geometry);
+  launch(image.device(), image.count(), MarkEnclosedLabels{labels, enclosed});
+  launch(image.device(), image.count(), BlendInLabels{gaussian_blur(enclosed, blur_mm), levels, share, image});
+}
+
+void level_cortex(Image<float>& image, const Image<i32>& labels) {
+  constexpr double blur_mm = 3;
+  Device& device = image.device();
+  Image<Vec3> totals(device, image.geometry.coarsened(SumPureCortex::block));
+  const auto [intensity, voxels] = sum(device, totals.size(), SumPureCortex{image, labels, totals});
+  if (intensity > 0)
+    launch(device, image.size(), LevelCortex{gaussian_blur(totals, blur_mm), static_cast<float>(intensity / voxels), image});
+}
+
+/// The hemisphere's labels, and room for cortex around any white matter that a person has added beyond them.
+Mask cerebrum_of(const PlacementScan& scan, const Image<i32>& labels, const Box& box) {
+  constexpr double cortex_mm = 3;
+  Mask cerebrum(labels.device(), labels.geometry);
+  launch(labels.device(), labels.count(), MarkHemisphereLabels{labels, scan.side, cerebrum});
+  if (scan.white.empty()) return cerebrum;
+  const Mask added = threshold(crop(scan.white, box), filled_by_hand);
+  return measure_mask(added).voxels > 0 ? either(cerebrum, both(dilate(added, cortex_mm), threshold(labels, 0, 0))) : std::move(cerebrum);
+}
+
 }  // namespace
 
 bool place_white(const Mesh& mesh, Buffer<Vec3>& points, const Buffer<u8>& movable, const PlacementScan& scan,
@@ -114,6 +144,7 @@ bool place_white(const Mesh& mesh, Buffer<Vec3>& points, const Buffer<u8>& movab
   const Neighbourhood near(device, points, scan.brain.geometry);
   Image<float> image = crop(scan.brain, near.box);
   const Image<u8> white = scan.white.empty() ? Image<u8>(device, image.geometry, 0) : crop(scan.white, near.box);
+  if (scan.detail == LabelDetail::fine) blend_in_labels(image, crop(scan.labels, near.box), levels);
   launch(device, image.count(), PrepareWhiteImage{white, levels, image});
 
   const float density = mesh_density(scan);
@@ -142,16 +173,17 @@ bool place_pial(const Mesh& mesh, Buffer<Vec3>& points, View<const Vec3> white, 
   constexpr Stiffness stiffness{.pull = 0.25F, .bending = 0.3F, .tension = 0, .spacing = 0.5F};
   constexpr int steps_per_round = 10;
   constexpr int rounds = 12;
-  constexpr float most_depth_mm = 6.5F;
+  constexpr float most_depth_mm = 6.5F, past_fine_labels_mm = 0.35F, past_rough_labels_mm = 1.5F;
   Device& device = mesh.device();
   const BorderLevels levels = levels_of(scan.intensities);
   const Neighbourhood near(device, white, scan.brain.geometry);
   Image<float> image = crop(scan.brain, near.box);
   if (!scan.labels.empty()) {
     const Image<i32> labels = crop(scan.labels, near.box);
-    Mask cerebrum(device, image.geometry);
-    launch(device, image.count(), MarkHemisphereLabels{labels, scan.side, cerebrum});
-    launch(device, image.count(), PreparePialImage{labels, distance_to(cerebrum, 3), levels, image});
+    if (scan.detail == LabelDetail::fine) level_cortex(image, labels);
+    launch(device, image.count(),
+           PreparePialImage{labels, distance_to(cerebrum_of(scan, labels, near.box), 3), levels,
+                            scan.detail == LabelDetail::fine ? past_fine_labels_mm : past_rough_labels_mm, image});
   }
 
   const std::vector<u8> flags = movable.download();

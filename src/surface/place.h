@@ -3,6 +3,7 @@
 
 #include "mesh/cortex_intensities.h"
 #include "mesh/mesh.h"
+#include "segmentation/cerebral_labels.h"
 #include "volume/image.h"
 
 namespace gyrus {
@@ -15,6 +16,7 @@ struct PlacementScan {
   const Image<i32>& labels;
   /// -1 for the left hemisphere, 1 for the right.
   int side = 0;
+  LabelDetail detail = LabelDetail::rough;
 };
 
 /// How far from the border a surface may start: a voxel or two, or a fraction of one.

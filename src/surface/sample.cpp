@@ -42,9 +42,14 @@ CortexIntensities measure_cortex_intensities(const Mesh& mesh, View<const Vec3> 
   if (found.white < found.grey + 2)
     throw Error(
         "the scan is no brighter inside the surface than outside it; give a normalised T1 scan and its own surface");
-  // Few samples are pure fluid, and some are masked to 0, so its level is held to what T1 contrast allows.
-  found.fluid =
-      std::clamp(std::min(at(4).quantile(0.08F), at(5.5F).quantile(0.15F)), 0.25F * found.grey, 0.5F * found.grey);
+  // Zeros tell of the mask, not of the fluid.
+  const auto unmasked = [&](float offset_mm, double share) {
+    Histogram counts = at(offset_mm);
+    counts.counts[0] = 0;
+    return counts.quantile(share);
+  };
+  // Few samples are pure fluid, so its level is held to what T1 contrast allows.
+  found.fluid = std::clamp(std::min(unmasked(4, 0.08), unmasked(5.5F, 0.15)), 0.25F * found.grey, 0.5F * found.grey);
   return found;
 }
 

@@ -1,6 +1,7 @@
 #include "surface/sphere_registration.h"
 
 #include <numeric>
+#include <optional>
 
 #include "compute/primitives.h"
 #include "mesh/point_grid.h"
@@ -9,6 +10,7 @@
 #include "surface/sphere.h"
 #include "surface/sphere_registration_kernels.h"
 #include "surface/unfold.h"
+#include "volume/linear_solve.h"
 
 namespace gyrus {
 namespace {
@@ -19,26 +21,36 @@ constexpr MapDomain domain{standard_sphere_radius, 0.01F};
 /// One round of warping: the order of the icosphere that moves, the blur of the maps, and the weights.
 struct WarpRound {
   int order;
-  float blur_mm, sulc_weight, curv_weight, elasticity;
+  float blur_mm, sulc_weight, curv_weight;
+  /// For each mm² between a vertex's place in the brain and the target's. It leads while the folds are blurred.
+  float place_weight;
   int sweeps;
 };
 
 constexpr std::array<WarpRound, 4> rounds{{
-    {3, 8, 1, 0, 0.35F, 60},
-    {4, 4, 1, 0, 0.35F, 80},
-    {5, 2, 1, 0.3F, 0.35F, 80},
-    {6, 1.5F, 1, 0.5F, 0.35F, 40},
+    {3, 8, 1, 0, 0.006F, 60},
+    {4, 4, 1, 0, 0.003F, 80},
+    {5, 2, 1, 0.3F, 0.002F, 80},
+    {6, 1.5F, 1, 0.5F, 0.002F, 40},
 }};
+constexpr float usual_elasticity = 0.35F;
 
 /// The atlas's icosphere, with the means to blur maps on it and to read them anywhere.
 class AtlasGrid {
  public:
   explicit AtlasGrid(Device& device) : AtlasGrid(device, icosphere(atlas_order)) {}
 
+  template <class T>
+  Buffer<T> blurred(const std::vector<T>& map, float blur_mm) const {
+    Buffer<T> values(mesh.device(), map);
+    smooth(mesh, values, atlas_smoothing_steps(blur_mm));
+    return values;
+  }
+
   Buffer<float> standardised(const std::vector<float>& map, float blur_mm) const {
     Device& device = mesh.device();
-    Buffer<float> values(device, map), standard(device, map.size());
-    smooth(mesh, values, atlas_smoothing_steps(blur_mm));
+    const Buffer<float> values = blurred(map, blur_mm);
+    Buffer<float> standard(device, map.size());
     Buffer<double> moments(device, 2);
     sum_into(device, values.size(), SumMapMoments{values}, moments);
     launch(device, values.size(), StandardiseMap{values, moments, standard});
@@ -83,6 +95,42 @@ struct MapPair {
   SphericalField target;
 };
 
+/// What ties a hemisphere to the target besides its folds.
+class Landmarks {
+ public:
+  Landmarks(const AtlasGrid& grid, const FoldingMaps& own, const FoldingMaps& target)
+      : places_(grid.blurred(own.places, blur_mm)), field_{grid.vertex_of_cell, {}} {
+    std::vector<float> coordinate(target.places.size());
+    for (int axis = 0; axis < 3; ++axis) {
+      std::ranges::transform(target.places, coordinate.begin(), [&](Vec3 place) { return place[axis]; });
+      pieces_[axis] = grid.pieces(grid.blurred(coordinate, blur_mm));
+    }
+    if (!own.cortex.empty() && !target.cortex.empty()) {
+      cortex_ = grid.blurred(own.cortex, blur_mm);
+      pieces_[3] = grid.pieces(grid.blurred(target.cortex, blur_mm));
+    }
+    std::ranges::copy(pieces_, field_.pieces.begin());
+  }
+
+  /// Fits the affine map between the two brains by the pairs of places that the first `count` points now make.
+  PullToLandmarks pull(ElasticState& state, int count, float place_weight) const {
+    constexpr float cortex_weight = 5;
+    const auto products = sum(places_.device(), count, SumPlaceProducts{field_, places_, state.points});
+    const auto product = [&](int a, int b) { return products[product_count(std::max(a, b)) + std::min(a, b)]; };
+    AffineFitter fitter;
+    for (int k = 0; k < 16; ++k) fitter.own[k] = product(k / 4, k % 4);
+    for (int k = 0; k < 12; ++k) fitter.with_partners[k / 4][k % 4] = product(4 + k / 4, k % 4);
+    return {field_, places_, fitter.solve().as<float>(), cortex_, place_weight, cortex_weight, state.points, state.pulls};
+  }
+
+ private:
+  static constexpr float blur_mm = 4;
+  Buffer<Vec3> places_;
+  Buffer<float> cortex_;
+  std::array<Buffer<LinearPiece>, 4> pieces_;
+  LandmarkField field_;
+};
+
 Affine best_rotation(const AtlasGrid& grid, const MapPair& maps, float most_degrees) {
   struct Search {
     int order, steps;
@@ -107,11 +155,13 @@ Affine best_rotation(const AtlasGrid& grid, const MapPair& maps, float most_degr
   return best;
 }
 
-/// An icosphere that is warped, refined, and warped again.
+/// An icosphere that is warped, refined, and warped again. Its strain is measured from `shape`, the hemisphere's own
+/// surface. Measured from the sphere, it would keep whatever distortions that happened to get, which differ from scan
+/// to scan.
 class WarpedIcosphere {
  public:
-  WarpedIcosphere(const AtlasGrid& grid, const Affine& rotation)
-      : grid_(grid),
+  WarpedIcosphere(const AtlasGrid& grid, const Affine& rotation, Buffer<Vec3> shape)
+      : grid_(grid), shape_(std::move(shape)),
         state_(grid.mesh.device(), domain, atlas_vertex_count),
         faces_(icosphere(0).faces),
         all_faces_(faces_) {
@@ -121,21 +171,25 @@ class WarpedIcosphere {
 
   View<const Vec3> points() const { return state_.points; }
 
-  void warp(const WarpRound& round, const std::array<FoldingChannel, 2>& channels) {
-    constexpr float momentum = 0.8F, own_slope_share = 0.7F;
+  void warp(const WarpRound& round, float elasticity, const std::array<FoldingChannel, 2>& channels,
+            const std::optional<Landmarks>& landmarks) {
+    constexpr float momentum = 0.8F, own_slope_share = 0.7F, least_edge_share = 0.1F;
     refine_to(round.order);
     const int count = icosphere_vertex_count(order_);
     std::vector<int> vertices(count);
     std::iota(vertices.begin(), vertices.end(), 0);
-    const ElasticMesh mesh(device(), colour_fans(close_surface(faces_, count).rings, vertices), grid_.points, 0);
     const Mesh level({device(), faces_}, count);
+    const ElasticMesh mesh(device(), colour_fans(close_surface(faces_, count).rings, vertices), rest_shape(level),
+                           least_edge_share * standard_sphere_radius / static_cast<float>(1 << order_));
     fill(state_.velocities, {});
     const float damping = 0.2F / square(round.blur_mm + 4);
+    const auto to_landmarks = landmarks ? std::optional(landmarks->pull(state_, count, round.place_weight)) : std::nullopt;
     const auto sweep = device().record([&] {
       launch(
           device(), count,
           PullToFolding{channels, level.faces, level.faces_at, own_slope_share, damping, state_.points, state_.pulls});
-      mesh.relax(state_, round.elasticity, momentum);
+      if (to_landmarks) launch(device(), count, *to_landmarks);
+      mesh.relax(state_, elasticity, momentum);
     });
     for (int done = 0; done < round.sweeps; ++done) sweep();
   }
@@ -152,6 +206,14 @@ class WarpedIcosphere {
  private:
   Device& device() const { return grid_.mesh.device(); }
 
+  /// With the sphere's area.
+  Buffer<Vec3> rest_shape(const Mesh& level) const {
+    Buffer<Vec3> rest = shape_.clone();
+    const auto scale = static_cast<float>(standard_sphere_radius * std::sqrt(4 * pi / total_area(level, rest)));
+    transform_points(device(), rest, Affine::scaling({scale, scale, scale}));
+    return rest;
+  }
+
   void refine_to(int order) {
     for (; order_ < order; ++order_) {
       const Buffer<std::array<i32, 2>> edges(device(), subdivide_faces(faces_, icosphere_vertex_count(order_)));
@@ -161,6 +223,7 @@ class WarpedIcosphere {
   }
 
   const AtlasGrid& grid_;
+  Buffer<Vec3> shape_;
   ElasticState state_;
   int order_ = 0;
   std::vector<Int3> faces_, all_faces_;
@@ -170,7 +233,7 @@ class WarpedIcosphere {
 
 SphereRegistration register_sphere(Device& device, const Surface& sphere, const FoldingMaps& folding,
                                    const FoldingMaps& target, const SphereRegistrationSettings& settings) {
-  constexpr float rotation_blur_mm = 8;
+  constexpr float rotation_blur_mm = 8, shape_blur_mm = 1.5F;
   const AtlasGrid grid(device);
   const FoldingMaps own = sample_folding(device, sphere.vertices, folding);
   const Affine rotation =
@@ -178,17 +241,18 @@ SphereRegistration register_sphere(Device& device, const Surface& sphere, const 
                     settings.sulc_weight > 0 ? MapPair(grid, own.sulc, target.sulc, rotation_blur_mm)
                                              : MapPair(grid, own.curv, target.curv, rotation_blur_mm),
                     settings.most_degrees);
-  WarpedIcosphere warped(grid, rotation);
+  WarpedIcosphere warped(grid, rotation, own.places.empty() ? grid.points.clone() : grid.blurred(own.places, shape_blur_mm));
   const MapPair sharp_sulc(grid, own.sulc, target.sulc, 0);
   SphereRegistration result{.degrees = ScoreRotations::angle_of(rotation) / radians_per_degree,
                             .rigid_correlation = sharp_sulc.correlation(warped.points())};
-  for (WarpRound round : rounds) {
-    round.elasticity *= settings.stiffness;
+  std::optional<Landmarks> landmarks;
+  if (!own.places.empty() && !target.places.empty()) landmarks.emplace(grid, own, target);
+  for (const WarpRound& round : rounds) {
     // Without sulc, curvature has to do its part in the coarse rounds too.
     const float curv_weight = round.curv_weight + (settings.sulc_weight > 0 ? 0 : round.sulc_weight);
     const MapPair sulc(grid, own.sulc, target.sulc, round.blur_mm), curv(grid, own.curv, target.curv, round.blur_mm);
-    warped.warp(round, {sulc.channel(round.sulc_weight * settings.sulc_weight),
-                        curv.channel(curv_weight * settings.curv_weight)});
+    warped.warp(round, usual_elasticity * settings.stiffness, {sulc.channel(round.sulc_weight * settings.sulc_weight),
+                        curv.channel(curv_weight * settings.curv_weight)}, landmarks);
   }
   result.final_correlation = sharp_sulc.correlation(warped.points());
 

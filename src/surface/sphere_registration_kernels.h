@@ -1,6 +1,7 @@
 #pragma once
 
 #include "mesh/lists.h"
+#include "registration/normal_equations.h"
 #include "surface/elastic_types.h"
 
 namespace gyrus {
@@ -174,6 +175,51 @@ struct PullToFolding {
   }
 };
 GYRUS_KERNEL(PullToFolding);
+
+/// The target's three coordinates and its share of cortex, which change smoothly and do not repeat as folds do.
+struct LandmarkField {
+  View<const i32> vertex_of_cell;
+  std::array<View<const LinearPiece>, 4> pieces;
+};
+
+/// The products of a vertex's own place, 1, and the target's place where it now lies.
+struct SumPlaceProducts {
+  static constexpr int sums = product_count(7);
+  LandmarkField target;
+  View<const Vec3> places, points;
+  GYRUS_HD void operator()(int vertex, Sums<sums>& total) const {
+    const int node = target.vertex_of_cell[CubeMap::cell_of(points[vertex])];
+    const auto there = [&](int axis) { return target.pieces[axis][node].at(points[vertex]); };
+    const Vec3 own = places[vertex];
+    add_products(std::array{own.x, own.y, own.z, 1.F, there(0), there(1), there(2)}, 1, total);
+  }
+};
+GYRUS_KERNEL(SumPlaceProducts);
+
+/// Adds the pull towards where the target has the vertex's place in the brain, and its side of the medial wall's edge.
+struct PullToLandmarks {
+  LandmarkField target;
+  View<const Vec3> places;
+  Affine to_target_places;
+  /// May be empty.
+  View<const float> cortex;
+  float place_weight, cortex_weight;
+  View<const Vec3> points;
+  View<Pull> pulls;
+  GYRUS_HD void operator()(int vertex) const {
+    const int node = target.vertex_of_cell[CubeMap::cell_of(points[vertex])];
+    const Vec3 place = to_target_places(places[vertex]);
+    Pull pull = pulls[vertex];
+    for (int k = 0; k < (cortex.empty() ? 3 : 4); ++k) {
+      const LinearPiece piece = target.pieces[k][node];
+      const float weight = k < 3 ? place_weight : cortex_weight;
+      pull.gradient += piece.gradient * (weight * (piece.at(points[vertex]) - (k < 3 ? place[k] : cortex[vertex])));
+      pull.stiffness += weight * length_squared(piece.gradient);
+    }
+    pulls[vertex] = pull;
+  }
+};
+GYRUS_KERNEL(PullToLandmarks);
 
 struct SumFoldingProducts {
   static constexpr int sums = 4;

@@ -77,14 +77,16 @@ class DefectSolver {
     }
   }
 
-  /// Makes the cuts and fills that remove a handle, cheapest first. Returns whether there were any.
-  bool repair(Voxels& object, const Voxels& inner, const Voxels& outer) const {
+  /// Makes the cuts and fills that remove a handle, cheapest first. Returns whether there were any. With
+  /// `patient`, long ones wait for a round without short ones, which may leave little of them to do.
+  bool repair(Voxels& object, const Voxels& inner, const Voxels& outer, bool patient) const {
     std::vector<Repair> repairs;
     add_repairs(object, inner, repairs);
     add_repairs(object, outer, repairs);
     std::ranges::stable_sort(repairs, {}, &Repair::cost_per_handle);
     bool any = false;
     for (const Repair& repair : repairs) {
+      if (patient && any && repair.voxels.size() >= long_seam) continue;
       if (flip(object, repair.voxels) > 0) {
         any = true;
       } else {
@@ -109,7 +111,33 @@ class DefectSolver {
     }
   }
 
+  /// Where two fronts of the ball met in a sheet, the seam should close once the sheet's hole is filled, but it can
+  /// jam. This draws the fronts back and lets them meet anew, for as long as that leaves less undone.
+  void loosen_seams(Voxels& ball, const Voxels& target) const {
+    for (int reach = 1; reach <= 3; ++reach) {
+      std::vector<int> front;
+      for (const std::vector<int>& group : differing_groups(target, ball)) {
+        if (group.size() >= long_seam) front.insert(front.end(), group.begin(), group.end());
+      }
+      if (front.empty()) return;
+      Voxels drawn_back = ball;
+      for (int layer = 0; layer < reach; ++layer) {
+        for (const int voxel : std::exchange(front, {})) {
+          for (const int step : steps_) {
+            if (std::exchange(drawn_back[voxel + step], 0) != 0) front.push_back(voxel + step);
+          }
+        }
+      }
+      Voxels regrown = ball;
+      deform(regrown, drawn_back);
+      deform(regrown, target);
+      if (differences(regrown, target).size() < differences(ball, target).size()) ball = std::move(regrown);
+    }
+  }
+
  private:
+  static constexpr size_t long_seam = 16;
+
   struct Repair {
     std::vector<int> voxels;
     float cost_per_handle = 0;
@@ -184,7 +212,7 @@ class DefectSolver {
 }  // namespace
 
 Mask make_ball(const Mask& object, const Image<float>& evidence) {
-  constexpr int most_rounds = 4;
+  constexpr int most_rounds = 6;
   Device& device = object.device();
   const auto on_device = [&](const Voxels& voxels) { return Mask(object.geometry, Buffer<u8>(device, voxels)); };
 
@@ -215,9 +243,10 @@ Mask make_ball(const Mask& object, const Image<float>& evidence) {
   solver.take_in_knots(inner, repaired, solidify);
   for (int round = 0; round < most_rounds && inner != repaired; ++round) {
     solver.deform(outer, repaired);
-    if (!solver.repair(repaired, inner, outer)) break;
+    if (!solver.repair(repaired, inner, outer, round < most_rounds / 2)) break;
     repaired = solidify(repaired);
     solver.deform(inner, repaired);
+    solver.loosen_seams(inner, repaired);
     solver.take_in_knots(inner, repaired, solidify);
   }
   // The inner ball is a ball whatever happened above. It now gives back the changes that proved needless, and

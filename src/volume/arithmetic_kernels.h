@@ -12,6 +12,21 @@ struct RescaleValues {
 };
 GYRUS_KERNEL(RescaleValues);
 
+struct DivideValues {
+  View<const float> below;
+  View<float> values;
+  GYRUS_HD void operator()(int i) const { values[i] = below[i] != 0 ? values[i] / below[i] : 0; }
+};
+GYRUS_KERNEL(DivideValues);
+
+/// What is no number becomes `low`.
+struct ClampValues {
+  float low, high;
+  View<float> values;
+  GYRUS_HD void operator()(int i) const { values[i] = values[i] > low ? std::min(values[i], high) : low; }
+};
+GYRUS_KERNEL(ClampValues);
+
 struct AddUpValues {
   static constexpr int sums = 2;
   View<const float> values;

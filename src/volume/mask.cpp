@@ -33,6 +33,18 @@ Mask where_labels(const Image<i32>& labels, const std::vector<int>& wanted) {
   return mask;
 }
 
+Mask mask_of_points(Device& device, const Geometry& grid, const std::vector<Int3>& voxels) {
+  std::vector<u8> marks(grid.voxel_count());
+  for (const Int3 voxel : voxels) marks[Grid<u8>{{}, grid.size}.index(voxel)] = 1;
+  return {grid, Buffer<u8>(device, marks)};
+}
+
+Mask differing(const Image<i32>& a, const Image<i32>& b) {
+  Mask mask(a.device(), a.geometry);
+  launch(a.device(), a.count(), MarkDifferences{a, b, mask});
+  return mask;
+}
+
 Mask either(const Mask& a, const Mask& b) { return combine(a, b, {1, 1, 1, 0}); }
 Mask both(const Mask& a, const Mask& b) { return combine(a, b, {1, 0, 0, 0}); }
 Mask without(const Mask& a, const Mask& b) { return combine(a, b, {0, 1, 0, 0}); }

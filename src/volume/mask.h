@@ -14,6 +14,11 @@ Mask threshold(const Image<T>& image, float low, float high = std::numeric_limit
 /// Where the label is one of `wanted`.
 Mask where_labels(const Image<i32>& labels, const std::vector<int>& wanted);
 
+/// The voxels must lie in the grid.
+Mask mask_of_points(Device& device, const Geometry& grid, const std::vector<Int3>& voxels);
+
+Mask differing(const Image<i32>& a, const Image<i32>& b);
+
 Mask either(const Mask& a, const Mask& b);
 Mask both(const Mask& a, const Mask& b);
 Mask without(const Mask& a, const Mask& b);

@@ -84,4 +84,11 @@ struct MeasureMaskRow {
 };
 GYRUS_KERNEL(MeasureMaskRow);
 
+struct MarkDifferences {
+  View<const i32> a, b;
+  View<u8> mask;
+  GYRUS_HD void operator()(int i) const { mask[i] = a[i] != b[i] ? 1 : 0; }
+};
+GYRUS_KERNEL(MarkDifferences);
+
 }  // namespace gyrus

@@ -59,17 +59,20 @@ class Sculptor:
             source = source + FLOW_LATTICE.sample(flow, source) * (min(added_ml / ml, 7) / steps)
         return FLOW_LATTICE.sample((source - FLOW_LATTICE.points).movedim(-1, 0), points)
 
-    def body(self, head: Head, points: Tensor, shrunk_share: float) -> Body:
+    def body(self, head: Head, points: Tensor, shrunk_share: float, is_child: bool) -> Body:
         uniform = self.random.uniform
         tissues = head.tissues_at(points)
         scan = None if head.scan is None else head.sample(head.scan, points)[0]
         body = Body(tissues, scan, points)
-        if uniform() < 0.2:
+        if is_child or uniform() < 0.1:
             self.thin_skull(head, body)
+        if is_child:
+            self.narrow_sulci(body)
+            return body
         inner = points
         if uniform() < shrunk_share:
             # The maps are mostly of old people, whose brains have room to grow.
-            inner = torch.lerp(self.centre, points, uniform(0.965 if scan is None else 1, 1.06))
+            inner = torch.lerp(self.centre, points, uniform(0.965 if scan is None else 1, 1.075))
         if uniform() < 0.25:
             inner = inner + self.swelling(head, inner, uniform(5, 130))
         if inner is not points:
@@ -84,10 +87,21 @@ class Sculptor:
             emptied = torch.lerp(body.scan, torch.tensor(self.random.uniform(8, 28)), self.canvas.blur(room, 0.4))
             body.scan = torch.lerp(emptied, head.sample(head.scan, points)[0], self.canvas.blur(brain & room, 0.4))
 
+    def narrow_sulci(self, body: Body) -> None:
+        """Lets a map's cortex grow into the fluid, short of the next bank."""
+        if body.scan is not None:
+            return
+        fluid = among(body.tissues, (FLUID,))
+        sigma_mm, least = self.random.uniform(1, 2.5), self.random.uniform(0.15, 0.35)
+        for grey in (3, 42, 8, 47):
+            near = self.canvas.blur(among(body.tissues, (grey,)), sigma_mm)
+            body.tissues = body.tissues.masked_fill(fluid & (near > least) & (near < 0.5), TISSUES.index(grey))
+
     def thin_skull(self, head: Head, body: Body) -> None:
         """Draws the scalp in towards the cavity, as in a child."""
-        points = torch.lerp(self.centre, body.in_mni, self.random.uniform(1.01, 1.075))
-        kept = self.canvas.blur(among(body.tissues, CAVITY), 1) > self.random.uniform(0.1, 0.4)
+        points = torch.lerp(self.centre, body.in_mni, self.random.uniform(1.01, 1.09))
+        inside = among(body.tissues, CAVITY if head.scan is None else BRAIN_AND_FLUID)
+        kept = self.canvas.blur(inside, 1) > self.random.uniform(0.1, 0.4)
         outer = head.tissues_at(points)
         outer = outer.masked_fill(among(outer, CAVITY), TISSUES.index(BONE))
         body.tissues = torch.where(kept, body.tissues, outer)

@@ -1,5 +1,8 @@
 """What the head finder is, and what it learns from: heads of any contrast and pose, at 2 mm."""
 
+from collections import deque
+from typing import NamedTuple
+
 import numpy as np
 import torch
 import torch.nn.functional as F
@@ -11,6 +14,11 @@ from unet import UNet
 
 # Finer than the box, so that its voxels mix tissues as a scan's do.
 DRAWING = Canvas((192, 192, 192), 4 / 3)
+
+
+class Drawing(NamedTuple):
+    layers: Tensor  # the image, and the shares of the cavity, the brain and the face
+    is_t1: bool
 
 
 def shrunk(volumes: Tensor) -> Tensor:
@@ -27,12 +35,15 @@ class Finder:
     """Real heads have no label for their cavity. They join once the network can mark it, and teach it that the same
     cavity holds when their brain shrinks or their contrast changes."""
 
-    real_share, real_from, uses_of_a_drawing = 0.35, 0.35, 2
+    real_share, real_from = 0.35, 0.25
+    # Drawing takes longer than learning, so each drawing is framed several times, among others.
+    uses_of_a_drawing, drawings_kept = 5, 60
 
     def __init__(self, data: TrainingData, seed: int) -> None:
         self.data, self.renderer = data, Renderer(DRAWING, data, seed)
         self.real: list[Head] = []
-        self.waiting: list[tuple[Tensor, Tensor]] = []
+        self.drawings: deque[Drawing] = deque(maxlen=self.drawings_kept)
+        self.steps = 0
 
     @staticmethod
     def network() -> UNet:
@@ -53,16 +64,17 @@ class Finder:
         if done > self.real_from and not self.real:
             whole = [head for head in self.data.real if head.scan is not None and (head.scan > 0).sum() > 2.5e6]
             self.real = [self.with_cavity(net, head) for head in whole]
-        if not self.waiting:
+        if self.steps % self.uses_of_a_drawing == 0:
             heads = self.real if self.real and random.random() < self.real_share else self.data.maps
-            self.waiting = self.examples(heads[random.integers(len(heads))], self.uses_of_a_drawing)
-        return self.waiting.pop()
+            self.drawings.append(self.drawing(heads[random.integers(len(heads))]))
+        self.steps += 1
+        return self.framed(self.drawings[random.integers(len(self.drawings))])
 
     def example(self, head: Head) -> tuple[Tensor, Tensor]:
-        return self.examples(head, 1)[0]
+        """An image, and its voxels' shares of background, fluid and brain."""
+        return self.framed(self.drawing(head))
 
-    def examples(self, head: Head, count: int) -> list[tuple[Tensor, Tensor]]:
-        """Images, each with its voxels' shares of background, fluid and brain."""
+    def drawing(self, head: Head) -> Drawing:
         renderer, random = self.renderer, self.renderer.random
         points = renderer.sculptor.posed(
             random.normal(0, [0.3, 0.15, 0.15]),
@@ -71,29 +83,28 @@ class Finder:
             random.normal([0, 0, 15], [8, 10, 14]),
             1.3,
         )
-        is_t1 = random.uniform() < 0.55
-        body = renderer.sculptor.body(head, points, 0.5)
-        picture = renderer.picture(body, renderer.t1_levels() if is_t1 else renderer.any_levels())
+        is_t1, is_child = random.uniform() < 0.65, random.uniform() < 0.2
+        body = renderer.sculptor.body(head, points, 0.55, is_child)
+        picture = renderer.picture(body, renderer.t1_levels(is_child) if is_t1 else renderer.any_levels())
         image = renderer.scanned(picture, 0.1)
         if random.uniform() < 0.15:
             image = renderer.stripped(image, picture.tissues)
         masks = [among(picture.tissues, part).float() for part in (CAVITY, BRAIN)]
         face = (points[..., 1] - random.uniform(0.5, 1.3) * points[..., 2] > random.uniform(70, 110)).float()
-        image, cavity, brain, face = shrunk(torch.stack([image, *masks, face]))
-        return [self.framed(image, cavity, brain, face, is_t1, use % 2 == 1) for use in range(count)]
+        return Drawing(shrunk(torch.stack([image, *masks, face])), is_t1)
 
-    def framed(
-        self, image: Tensor, cavity: Tensor, brain: Tensor, face: Tensor, is_t1: bool, mirror: bool
-    ) -> tuple[Tensor, Tensor]:
+    def framed(self, drawing: Drawing) -> tuple[Tensor, Tensor]:
         """As a protocol shows it: with its coil's bias, resolution and field of view, and perhaps without the face."""
         random, uniform = self.renderer.random, self.renderer.random.uniform
+        image, cavity, brain, face = drawing.layers.roll(random.integers(-3, 4, 3).tolist(), (1, 2, 3))
+        is_t1 = drawing.is_t1
         outside = 1 - (4 * blur(cavity, 1.5)).clamp(max=1)
         if not is_t1 and uniform() < 0.4:
             image = image * (1 - (1 - cavity) * uniform(0.4, 0.95))
         if uniform() < (0.1 if is_t1 else 0.4):
             for axis in (-1, -2, -3):
                 image = blur(image, uniform(0.3, 1.1), (axis,))
-        image = image * torch.exp(uniform(0, 0.3) * FINDER_BOX.noise(70))
+        image = image * torch.exp(uniform(0, 0.25) * FINDER_BOX.noise(70))
         if uniform() < 0.06:
             image = image + (image < 15) * (1 - cavity) * uniform(10, 70) * (1 + 0.3 * torch.randn_like(image))
         if uniform() < 0.3:
@@ -104,7 +115,7 @@ class Finder:
         centre = torch.tensor([0, 0, uniform(0, 30)]).float()
         seen = ((FINDER_BOX.points - centre).abs() < torch.tensor(reach).float()).all(-1)
         image, shares = standardised(image * seen), torch.stack([1 - cavity * seen, (cavity - brain) * seen, brain * seen])
-        return (image.flip(-1), shares.flip(-1)) if mirror else (image, shares)
+        return (image.flip(-1), shares.flip(-1)) if uniform() < 0.5 else (image, shares)
 
     @staticmethod
     def shares(target: Tensor) -> Tensor:

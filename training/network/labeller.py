@@ -35,11 +35,15 @@ class Labeller:
             random.normal(0, 2.5, 3),
             1 if head.scan is None else 1.3,
         )
-        picture = renderer.picture(renderer.sculptor.body(head, points, 0.2), renderer.t1_levels())
+        is_child = random.uniform() < 0.1
+        picture = renderer.picture(renderer.sculptor.body(head, points, 0.2, is_child), renderer.t1_levels(is_child))
         image = renderer.scanned(picture, 0.1).clamp(max=255)
         if random.uniform() < 0.25:
             image = renderer.stripped(image, picture.tissues)
         classes = picture.tissues * (picture.tissues < len(CLASSES))
+        if random.uniform() < 0.05:
+            seen = (points[..., 2] - random.uniform(-5, 15)).abs() < random.uniform(55, 75)
+            image, classes = image * seen, classes * seen
         return (image.flip(-1), self.mirrored[classes].flip(-1)) if random.uniform() < 0.5 else (image, classes)
 
     @staticmethod

@@ -31,10 +31,10 @@ class Renderer:
         rest = (head.scan - blur(means[head.tissues.int()], 0.8)) * inner
         return head.sample(rest, self.canvas.points)[0].clamp(-15, 15)
 
-    def t1_levels(self) -> tuple[float, float, float]:
+    def t1_levels(self, is_child: bool) -> tuple[float, float, float]:
         """Of white matter, cortex and fluid. A child's contrast is low."""
-        grey = self.random.uniform(56, 88) if self.random.uniform() < 0.88 else self.random.uniform(85, 95)
-        return 108, grey, grey * self.random.uniform(0.2, 0.6)
+        grey = self.random.uniform(76, 95) if is_child else self.random.uniform(56, 90)
+        return 108, grey, grey * self.random.uniform(0.2, 0.7 if is_child else 0.6)
 
     def any_levels(self) -> tuple[float, float, float]:
         uniform = self.random.uniform

@@ -28,7 +28,7 @@ def loss_of(scores: Tensor, truth: Tensor) -> Tensor:
 
 
 def train(net: UNet, task: Labeller | Finder, seconds: float, rate: float) -> None:
-    @torch.compile
+    @torch.compile(mode="reduce-overhead")
     def cost(image: Tensor, target: Tensor) -> Tensor:
         with torch.autocast(image.device.type, torch.bfloat16):
             scores = net(image)
@@ -47,12 +47,13 @@ def train(net: UNet, task: Labeller | Finder, seconds: float, rate: float) -> No
         torch.cuda.synchronize()
         for part in example:
             part.record_stream(torch.cuda.current_stream())
-        value = cost(*example)
         optimiser.zero_grad()
+        torch.compiler.cudagraph_mark_step_begin()
+        value = cost(*example)
         value.backward()
         torch.nn.utils.clip_grad_norm_(net.parameters(), 1)
         optimiser.step()
-        done, total = (time.time() - start) / seconds, total + value.detach()
+        done, total = (time.time() - start) / seconds, total + value.detach().clone()
         if step % 500 == 0:
             print(f"step {step}, {time.time() - start:.0f} s, loss {total.item() / 500:.3f}", flush=True)
             total = torch.zeros(())
