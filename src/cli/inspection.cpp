@@ -133,10 +133,9 @@ void check_regions(Inspection& subject, const std::string& hemisphere) {
       read_folding_atlas(context, spherical_atlas_path("default", hemisphere, "folding")).places;
   const StrayRegion stray =
       most_stray_region({white.vertices, annotation.regions}, {places, std::span(atlas.regions).first(places.size())});
-  const Vec3 place = stray.vertex < 0 ? Vec3{} : white.vertices[stray.vertex];
   subject.add_at(hemisphere + "_region_out_of_place_percent", 100 * stray.share,
-                 white.geometry->surface_to_scanner()(place.as<double>()), *white.geometry,
-                 atlas.table.find(stray.region)->name + (stray.vertex < 0 ? ", which is missing" : ""));
+                 white.geometry->surface_to_scanner()(stray.place.as<double>()), *white.geometry,
+                 atlas.table.find(stray.region)->name + (stray.is_missing ? ", which is missing" : ""));
 }
 
 }  // namespace gyrus

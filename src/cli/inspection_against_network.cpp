@@ -33,14 +33,24 @@ class Comparison {
   }
 
   void with_scan() {
+    const Image<float> scan = volume<float>("nu");
+    const Image<float> to_cortex = distance_to(labelled({aseg::left_cortex}), 5);
+    add_signal_loss(scan, to_cortex);
+    // Fluid lies on the cortex, unless a contrast agent lights up the vessels and the dura.
+    const Mask coat = without(threshold(to_cortex, 0, 2), brain_);
+    subject_.add("bright_meninges_percent", 100 * mean_value(convert<float>(threshold(scan, white_level)), coat));
+  }
+
+  void add_signal_loss(const Image<float>& scan, const Image<float>& to_cortex) {
     constexpr double blur_mm = 5;
-    constexpr float least_white_share = 0.1F;
-    const Mask white = labelled({aseg::left_white});
+    constexpr float least_white_share = 0.04F;
+    // Thin white matter is mixed with what lies beside it, and the septum is dark by nature.
+    const Mask white = both(erode(labelled({aseg::left_white}), whole_.voxel_size.x), threshold(to_cortex, 0, 4));
     const auto spread = [&](const Image<float>& image) { return gaussian_blur(coarsen_to(image, 3), blur_mm); };
     const Image<float> share = spread(convert<float>(white));
     const Mask judged = threshold(share, least_white_share);
     if (measure_mask(judged).voxels == 0) return;
-    Image<float> shortfall = spread(masked(rescaled(volume<float>("nu"), -100 / white_level, white_level), white));
+    Image<float> shortfall = spread(masked(rescaled(scan, -100 / white_level, white_level), white));
     const Peak darkest = peak_within(divided(std::move(shortfall), share), judged);
     subject_.add_at("signal_loss_percent", darkest.value, darkest.place, whole_);
   }

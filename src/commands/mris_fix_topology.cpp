@@ -52,8 +52,12 @@ void run(const Arguments& arguments, const Context& context) {
   const Surface input = read_meshed_surface(context.files, path, white.geometry);
   Device& device = context.device();
 
+  Image<i32> labels;
+  if (const auto name = arguments.text("-seg")) {
+    labels = to_image<i32>(device, read_volume_on_grid(context.files, format("{}/mri/{}.mgz", subject, *name), white.geometry, white_path));
+  }
   FixedTopology fixed =
-      about(path, [&] { return fix_topology(input, to_image<float>(device, brain), to_image<u8>(device, white)); });
+      about(path, [&] { return fix_topology(input, to_image<float>(device, brain), to_image<u8>(device, white), labels); });
   if (smoothing > 0) {
     Buffer<Vec3> points(device, fixed.surface.vertices);
     smooth_without_crossing(Mesh(device, fixed.surface), points, smoothing);
@@ -86,6 +90,7 @@ Command mris_fix_topology() {
                          option("-suffix", "TEXT", "Appended to the result's name"),
                          option("-brain", "NAME", "The scan in mri/, without .mgz (brain)"),
                          option("-wm", "NAME", "The white matter, likewise (wm)"),
+                         option("-seg", "NAME", "An aseg, likewise: holes by lesions and the hippocampus are filled"),
                          option("-sdir", "FOLDER", "The subjects folder (SUBJECTS_DIR)"),
                          option("-s", "N", "Smoothing steps at the end (5)"),
                          flag("-ga|-optimize|-genetic", "No smoothing at the end, unless -s asks for it"),

@@ -31,6 +31,7 @@ std::vector<StructureRole> structure_roles(const Atlas& atlas) {
     const auto on_this_side = [&](int other) { return index_of(label == left ? other : aseg::mirrored(other)); };
     StructureRole role{.shown_label = aseg::is_brain(label) ? label : 0,
                        .is_cortex = left == aseg::left_cortex,
+                       .is_ventricle = left == aseg::left_ventricle || left == 5 || left == 14 || left == 15,
                        .compact = is_compact(label),
                        .mean = level,
                        .deviation = 0.12F * atlas.white_level};

@@ -23,7 +23,7 @@ struct StructureRole {
   u8 ventricle = 0;
   /// For a hypointensity: its side's cortex, or 0.
   u8 cortex = 0;
-  bool is_cortex = false;
+  bool is_cortex = false, is_ventricle = false;
   /// Compact structures have one piece; their stray islands go to the runner-up.
   bool compact = false;
   /// For a voxel at which the atlas does not expect it.
@@ -132,6 +132,8 @@ struct RankStructures {
     const float value = scan(x, y, z);
     by_atlas_alone(x, y, z) = 0;
     Candidates best = value > 0 ? rank({x, y, z}, value) : Candidates{};
+    // Fluid can be as dark as what the mask has taken away.
+    if (value <= 0 && !suggested.empty() && roles[suggested(x, y, z)].is_ventricle) best.structure[0] = suggested(x, y, z);
     const float top = best.score[0];
     best.score[0] = 0;
     for (int k = 1; k < Candidates::most; ++k)

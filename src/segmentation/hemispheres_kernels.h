@@ -90,34 +90,40 @@ struct LineHippocampus {
     const CerebralPart part = part_of(labels(x, y, z));
     if (part > CerebralPart::cortex || static_cast<float>(white(x, y, z)) > border) return;
     int side = 0;
+    bool beside_lined = false, beside_horn = false;
     for (int k = 0; k < 6; ++k) {
       const int beside = labels.at_or(Int3{x, y, z} + face_step(k));
-      side = is_lined(beside) ? side_of(beside) : side;
+      side = part_of(beside) == CerebralPart::limbic ? side_of(beside) : side;
+      beside_lined = beside_lined || is_lined(beside);
+      beside_horn = beside_horn || beside == 5 || beside == 44;
     }
     if (side == 0) return;
     const Vec3 here = voxel_centre(x, y, z);
     const Vec3 medial = rightward * static_cast<float>(-side);
-    if (part == CerebralPart::white || (part == CerebralPart::cortex && is_lateral(here, medial)) ||
+    const bool may_be_wall = part == CerebralPart::none ? beside_horn : beside_lined;
+    if ((may_be_wall && (part == CerebralPart::white || is_lateral(here, medial))) ||
         is_under_and_short_of_gyrus(here, medial))
       white(x, y, z) = filled_from_labels;
   }
 
+  /// Of the hippocampus's bulk, and not just of a wisp of it.
   GYRUS_HD bool is_lateral(Vec3 here, Vec3 medial) const {
-    for (int k = 1; k <= 7; ++k) {
-      const Vec3 step = medial * static_cast<float>(std::min(k, 5)) + upward * static_cast<float>(std::max(k - 5, 0));
-      if (is_lined(labels.nearest(here + step))) return true;
-    }
-    return false;
+    int inward = 0;
+    for (int k = 1; k <= 5; ++k) inward += is_lined(labels.nearest(here + medial * static_cast<float>(k))) ? 1 : 0;
+    return inward >= 3 || is_lined(labels.nearest(here + medial * 5 + upward)) ||
+           is_lined(labels.nearest(here + medial * 5 + upward * 2));
   }
 
-  /// Whether the hippocampus lies above, and the parahippocampal gyrus's white matter further in.
+  /// Whether the hippocampus or the amygdala lies above, and the parahippocampal gyrus's white matter further in.
   GYRUS_HD bool is_under_and_short_of_gyrus(Vec3 here, Vec3 medial) const {
     constexpr int widest_gap_mm = 10, most_drop_mm = 4;
-    if (!is_lined(labels.nearest(here + upward)) && !is_lined(labels.nearest(here + upward * 2))) return false;
+    const auto part_at = [&](Vec3 p) { return part_of(labels.nearest(p)); };
+    if (part_at(here + upward) != CerebralPart::limbic && part_at(here + upward * 2) != CerebralPart::limbic)
+      return false;
     for (int across = 1; across <= widest_gap_mm; ++across) {
-      for (int down = -1; down <= std::min(across, most_drop_mm); ++down) {
-        const Vec3 there = here + medial * static_cast<float>(across) - upward * static_cast<float>(down);
-        if (part_of(labels.nearest(there)) == CerebralPart::white) return true;
+      for (int down = -1; down <= across && down <= most_drop_mm; ++down) {
+        if (part_at(here + medial * static_cast<float>(across) - upward * static_cast<float>(down)) == CerebralPart::white)
+          return true;
       }
     }
     return false;

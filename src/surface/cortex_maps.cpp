@@ -5,13 +5,14 @@
 namespace gyrus {
 namespace {
 
-/// Gives the other value to all but the largest connected piece of the vertices that have `value`.
-void keep_largest_piece(std::vector<u8>& flags, u8 value, const std::vector<i32>& start,
-                        const std::vector<i32>& items) {
-  std::vector<int> largest;
+/// Gives the other value to the connected pieces of the vertices that have `value`, but for the largest and those of
+/// `kept_size` vertices or more.
+void drop_small_pieces(std::vector<u8>& flags, u8 value, size_t kept_size, const std::vector<i32>& start,
+                       const std::vector<i32>& items) {
+  std::vector<std::vector<int>> pieces;
   for (int first = 0; first < std::ssize(flags); ++first) {
     if (flags[first] != value) continue;
-    std::vector<int> piece{first};
+    std::vector<int>& piece = pieces.emplace_back(1, first);
     flags[first] = 1 - value;
     for (size_t next = 0; next < piece.size(); ++next) {
       for (int i = start[piece[next]]; i < start[piece[next] + 1]; ++i) {
@@ -20,9 +21,12 @@ void keep_largest_piece(std::vector<u8>& flags, u8 value, const std::vector<i32>
         piece.push_back(items[i]);
       }
     }
-    if (piece.size() > largest.size()) largest = std::move(piece);
+    }
+  size_t largest = 0;
+  for (const std::vector<int>& piece : pieces) largest = std::max(largest, piece.size());
+  for (const std::vector<int>& piece : pieces) {
+    for (const int vertex : piece) flags[vertex] = piece.size() >= std::min(kept_size, largest) ? value : 1 - value;
   }
-  for (const int vertex : largest) flags[vertex] = value;
 }
 
 }  // namespace
@@ -59,8 +63,10 @@ std::vector<u8> find_cortex(const Mesh& mesh, View<const Vec3> points, const Ima
   for (const float vote : votes.download()) cortex.push_back(vote > 0.5F ? 1 : 0);
   const std::vector<i32> start = mesh.neighbours.start.download();
   const std::vector<i32> items = mesh.neighbours.items.download();
-  keep_largest_piece(cortex, 0, start, items);
-  keep_largest_piece(cortex, 1, start, items);
+  // In a wasted temporal lobe the wall may surround the parahippocampal gyrus, which is about 1 % of the surface.
+  constexpr size_t gyrus_one_in = 400;
+  drop_small_pieces(cortex, 0, cortex.size(), start, items);
+  drop_small_pieces(cortex, 1, cortex.size() / gyrus_one_in, start, items);
   return cortex;
 }
 

@@ -37,14 +37,23 @@ Box box_around(const Bounds& bounds, const Geometry& grid) {
   return box.grown(2);
 }
 
-Image<float> white_evidence(const Mask& object, const Image<float>& brain, const Image<u8>& white) {
+/// Around lesions and the temporal horn, and in the sheet that lines the hippocampus and the amygdala. A hole there
+/// would otherwise be mended by cutting through the temporal lobe.
+Mask where_white_may_hide(const Image<i32>& labels) {
+  constexpr double around_damage_mm = 4, sheet_mm = 1.8;
+  const Mask grey = where_labels(labels, {17, 18, 53, 54});
+  const Mask near = either(dilate(where_labels(labels, {5, 44, 77, 78, 79}), around_damage_mm), dilate(grey, sheet_mm));
+  return without(near, either(grey, where_labels(labels, {5, 44})));
+}
+
+Image<float> white_evidence(const Mask& object, const Image<float>& brain, const Image<u8>& white, const Mask& hidden) {
   Device& device = object.device();
   const auto total = sum(device, object.size(), SumBorderIntensities{object, white, brain});
   const auto inside = static_cast<float>(total[0] / std::max(total[1], 1.0));
   const auto outside = static_cast<float>(total[2] / std::max(total[3], 1.0));
   Image<float> evidence(device, object.geometry);
   launch(device, object.count(),
-         WeighWhiteEvidence{brain, object, white, (inside + outside) / 2, std::max(0.7F * (inside - outside), 1.F),
+         WeighWhiteEvidence{brain, object, white, hidden, (inside + outside) / 2, std::max(0.7F * (inside - outside), 1.F),
                             evidence});
   return evidence;
 }
@@ -118,7 +127,7 @@ bool is_sphere(const Surface& surface) {
   return find_pieces(surface.faces, count).count == 1;
 }
 
-FixedTopology fix_topology(const Surface& surface, const Image<float>& brain, const Image<u8>& white) {
+FixedTopology fix_topology(const Surface& surface, const Image<float>& brain, const Image<u8>& white, const Image<i32>& labels) {
   Device& device = brain.device();
   if (surface.faces.empty()) throw Error("the surface has no faces; make it again with mri_tessellate");
   require_closed(surface);
@@ -134,7 +143,8 @@ FixedTopology fix_topology(const Surface& surface, const Image<float>& brain, co
   const Affined to_surface = white.geometry.voxel_to_surface() * Affined::translation(box.low.as<double>());
   const Mask object = enclosed_voxels(faces, points, white.geometry.cropped(box), to_surface.inverse());
   if (measure_mask(object).voxels == 0) throw Error("the surface encloses no voxel; make it again with mri_tessellate");
-  const Mask ball = make_ball(object, white_evidence(object, crop(brain, box), crop(white, box)));
+  const Mask hidden = labels.empty() ? Mask() : where_white_may_hide(crop(labels, box));
+  const Mask ball = make_ball(object, white_evidence(object, crop(brain, box), crop(white, box), hidden));
 
   const Mask cut = without(object, ball);
   const Mask added = without(ball, object);

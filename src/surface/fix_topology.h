@@ -17,7 +17,9 @@ struct FixedTopology {
 bool is_sphere(const Surface& surface);
 
 /// Makes a closed surface into an outward-facing sphere that does not cross itself, or throws. Each handle is cut or
-/// filled, whichever `brain` and `white` (wm.mgz) make likelier. The rest stays where it is.
-FixedTopology fix_topology(const Surface& surface, const Image<float>& brain, const Image<u8>& white);
+/// filled, whichever `brain` and `white` (wm.mgz) make likelier. The rest stays where it is. With `labels`
+/// (the aseg), fills are cheap where white matter may be too thin or too damaged to show.
+FixedTopology fix_topology(const Surface& surface, const Image<float>& brain, const Image<u8>& white,
+ const Image<i32>& labels = {});
 
 }  // namespace gyrus

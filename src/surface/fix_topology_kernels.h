@@ -28,12 +28,14 @@ GYRUS_KERNEL(SumBorderIntensities);
 
 struct WeighWhiteEvidence {
   View<const float> brain;
-  View<const u8> object, white;
+  /// `hidden` may be empty.
+  View<const u8> object, white, hidden;
   float border, step;
   View<float> evidence;
   GYRUS_HD void operator()(int i) const {
     constexpr float by_hand = 5;
     float vote = std::clamp((brain[i] - border) / step, -2.F, 1.F);
+    if (!hidden.empty() && hidden[i] != 0) vote = std::max(vote, 0.25F);
     // A bright voxel that the segmentation left out may be a vessel or another structure.
     if (white[i] < least_white_value) vote = std::min(vote, 0.25F);
     // What it took in costs something to cut, however dark, or a faint sheet would be slit from end to end.

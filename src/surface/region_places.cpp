@@ -47,12 +47,13 @@ StrayRegion most_stray_region(const PlacedRegions& own, const PlacedRegions& ave
   const VerticesByRegion theirs = sample_of(average, 8000);
   std::vector<std::pair<Vec3d, Vec3d>> middles;
   for (const auto& [region, vertices] : theirs) {
-    if (!ours.contains(region)) return {region, 1};
-    middles.emplace_back(middle_of(ours.at(region), own.places), middle_of(vertices, average.places));
+    if (ours.contains(region)) middles.emplace_back(middle_of(ours.at(region), own.places), middle_of(vertices, average.places));
   }
   const Affine to_average = robust_fit(middles).as<float>();
   StrayRegion worst;
   for (const auto& [region, targets] : theirs) {
+    if (!ours.contains(region))
+      return {region, 1, to_average.inverse()(middle_of(targets, average.places).as<float>()), true};
     const std::vector<int>& vertices = ours.at(region);
     StrayRegion stray{region};
     float furthest = 0;
@@ -64,7 +65,7 @@ StrayRegion most_stray_region(const PlacedRegions& own, const PlacedRegions& ave
         nearest = std::min(nearest, dot(gap, gap));
       }
       if (nearest > square(far_mm)) stray.share += 1 / static_cast<double>(vertices.size());
-      if (nearest > furthest) stray.vertex = vertex;
+      if (nearest > furthest) stray.place = own.places[vertex];
       furthest = std::max(furthest, nearest);
     }
     if (stray.share > worst.share) worst = stray;

@@ -19,8 +19,9 @@ struct StrayRegion {
   int region = 0;
   /// The share of the region that lies far from the average brain's; 1 if it is missing.
   double share = 0;
-  /// The furthest vertex, or -1.
-  int vertex = -1;
+  /// Its furthest vertex, or where it should be.
+  Vec3 place;
+  bool is_missing = false;
 };
 
 /// The worst one, once an affine map has laid the two brains' regions over each other.

@@ -59,7 +59,8 @@ class Sculptor:
             source = source + FLOW_LATTICE.sample(flow, source) * (min(added_ml / ml, 7) / steps)
         return FLOW_LATTICE.sample((source - FLOW_LATTICE.points).movedim(-1, 0), points)
 
-    def body(self, head: Head, points: Tensor, shrunk_share: float, is_child: bool) -> Body:
+    def body(self, head: Head, points: Tensor, shrinking: float | None, is_child: bool) -> Body:
+        """`shrinking` runs from 0, for the largest brain that fits, to 1."""
         uniform = self.random.uniform
         tissues = head.tissues_at(points)
         scan = None if head.scan is None else head.sample(head.scan, points)[0]
@@ -70,9 +71,9 @@ class Sculptor:
             self.narrow_sulci(body)
             return body
         inner = points
-        if uniform() < shrunk_share:
+        if shrinking is not None:
             # The maps are mostly of old people, whose brains have room to grow.
-            inner = torch.lerp(self.centre, points, uniform(0.965 if scan is None else 1, 1.075))
+            inner = torch.lerp(self.centre, points, float(np.interp(shrinking, [0, 1], [0.965 if scan is None else 1, 1.075])))
         if uniform() < 0.25:
             inner = inner + self.swelling(head, inner, uniform(5, 130))
         if inner is not points:

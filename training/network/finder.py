@@ -1,7 +1,8 @@
 """What the head finder is, and what it learns from: heads of any contrast and pose, at 2 mm."""
 
 from collections import deque
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 import torch
@@ -10,15 +11,17 @@ from anatomy import BRAIN, CAVITY, DURA, FLUID, Head, TrainingData, among
 from canvas import FINDER_BOX, LABELLER_BOX, Canvas, blur
 from render import Renderer
 from torch import Tensor
-from unet import UNet
+from unet import UNet, loss_of
 
 # Finer than the box, so that its voxels mix tissues as a scan's do.
 DRAWING = Canvas((192, 192, 192), 4 / 3)
+Result = TypeVar("Result")
 
 
 class Drawing(NamedTuple):
     layers: Tensor  # the image, and the shares of the cavity, the brain and the face
     is_t1: bool
+    has_skull: bool
 
 
 def shrunk(volumes: Tensor) -> Tensor:
@@ -32,17 +35,20 @@ def standardised(image: Tensor) -> Tensor:
 
 
 class Finder:
-    """Real heads have no label for their cavity. They join once the network can mark it, and teach it that the same
+    """Each step shows one head twice, with brains of two sizes, and the cavity must come out the same. Otherwise the
+    network guesses the faint inside of the skull from the brain, and head size would shrink with atrophy.
+
+    Real heads have no label for their cavity. They join once the network can mark it, and teach it that the same
     cavity holds when their brain shrinks or their contrast changes."""
 
-    real_share, real_from = 0.35, 0.25
+    real_share = 0.45
     # Drawing takes longer than learning, so each drawing is framed several times, among others.
-    uses_of_a_drawing, drawings_kept = 5, 60
+    uses_of_a_drawing, drawings_kept = 6, 40
 
     def __init__(self, data: TrainingData, seed: int) -> None:
         self.data, self.renderer = data, Renderer(DRAWING, data, seed)
         self.real: list[Head] = []
-        self.drawings: deque[Drawing] = deque(maxlen=self.drawings_kept)
+        self.drawings: deque[list[Drawing]] = deque(maxlen=self.drawings_kept)
         self.steps = 0
 
     @staticmethod
@@ -59,22 +65,45 @@ class Finder:
         inside = FINDER_BOX.sample(1 - (scores / 2).softmax(0)[:1], (head.voxels_in_mni() - centre) / scale)[..., 0]
         return head.with_tissue(DURA, (inside > 0.5) & (head.tissues == 0))
 
-    def next_example(self, net: UNet, done: float) -> tuple[Tensor, Tensor]:
+    def alike(self, *makers: Callable[[], Result]) -> list[Result]:
+        """Runs each with the same random numbers."""
+        generator = self.renderer.random.bit_generator
+        seed, state, results = int(self.renderer.random.integers(2**31)), generator.state, []
+        for make in makers:
+            generator.state = state
+            torch.manual_seed(seed)
+            results.append(make())
+        return results
+
+    def next_example(self, net: UNet, can_label: bool) -> tuple[Tensor, ...]:
         random = self.renderer.random
-        if done > self.real_from and not self.real:
+        if can_label and not self.real:
             whole = [head for head in self.data.real if head.scan is not None and (head.scan > 0).sum() > 2.5e6]
             self.real = [self.with_cavity(net, head) for head in whole]
         if self.steps % self.uses_of_a_drawing == 0:
             heads = self.real if self.real and random.random() < self.real_share else self.data.maps
-            self.drawings.append(self.drawing(heads[random.integers(len(heads))]))
+            head, less, more = heads[random.integers(len(heads))], random.uniform(0, 0.4) ** 2, random.uniform(0.3, 1)
+            self.drawings.append(self.alike(lambda: self.drawing(head, less), lambda: self.drawing(head, more)))
         self.steps += 1
-        return self.framed(self.drawings[random.integers(len(self.drawings))])
+        one, other = self.drawings[random.integers(len(self.drawings))]
+        first, second = self.alike(lambda: self.framed(one), lambda: self.framed(other))
+        return *first, *second, torch.tensor(one.has_skull * (1.0 if one.is_t1 else 0.25))
+
+    def cost(self, net: UNet, *example: Tensor) -> Tensor:
+        logs = [net.log_shares(image) for image in example[0:4:2]]
+        truths = [self.shares(target) for target in example[1:4:2]]
+        first, second = (
+            ((1 - found[:, 0].exp()).sum() + 1e4).log() - ((1 - truth[:, 0]).sum() + 1e4).log()
+            for found, truth in zip(logs, truths, strict=True)
+        )
+        size_errors = 5 * (first - second).abs() + (first + second).abs()
+        return (loss_of(logs[0], truths[0]) + loss_of(logs[1], truths[1])) / 2 + example[4] * size_errors
 
     def example(self, head: Head) -> tuple[Tensor, Tensor]:
         """An image, and its voxels' shares of background, fluid and brain."""
-        return self.framed(self.drawing(head))
+        return self.framed(self.drawing(head, None))
 
-    def drawing(self, head: Head) -> Drawing:
+    def drawing(self, head: Head, shrinking: float | None) -> Drawing:
         renderer, random = self.renderer, self.renderer.random
         points = renderer.sculptor.posed(
             random.normal(0, [0.3, 0.15, 0.15]),
@@ -83,15 +112,16 @@ class Finder:
             random.normal([0, 0, 15], [8, 10, 14]),
             1.3,
         )
-        is_t1, is_child = random.uniform() < 0.65, random.uniform() < 0.2
-        body = renderer.sculptor.body(head, points, 0.55, is_child)
+        is_t1, is_child = random.uniform() < 0.65, random.uniform() < 0.15
+        body = renderer.sculptor.body(head, points, shrinking, is_child)
         picture = renderer.picture(body, renderer.t1_levels(is_child) if is_t1 else renderer.any_levels())
         image = renderer.scanned(picture, 0.1)
-        if random.uniform() < 0.15:
+        has_skull = random.uniform() > 0.13
+        if not has_skull:
             image = renderer.stripped(image, picture.tissues)
         masks = [among(picture.tissues, part).float() for part in (CAVITY, BRAIN)]
         face = (points[..., 1] - random.uniform(0.5, 1.3) * points[..., 2] > random.uniform(70, 110)).float()
-        return Drawing(shrunk(torch.stack([image, *masks, face])), is_t1)
+        return Drawing(shrunk(torch.stack([image, *masks, face])), is_t1, has_skull)
 
     def framed(self, drawing: Drawing) -> tuple[Tensor, Tensor]:
         """As a protocol shows it: with its coil's bias, resolution and field of view, and perhaps without the face."""

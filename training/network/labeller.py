@@ -5,7 +5,7 @@ from anatomy import CLASSES, MIRRORED, Head, TrainingData
 from canvas import LABELLER_BOX
 from render import Renderer
 from torch import Tensor
-from unet import UNet
+from unet import UNet, loss_of
 
 
 class Labeller:
@@ -19,7 +19,7 @@ class Labeller:
     def network() -> UNet:
         return UNet((16, 32, 64, 96, 128), LABELLER_BOX, CLASSES, MIRRORED[: len(CLASSES)])
 
-    def next_example(self, net: UNet, done: float) -> tuple[Tensor, Tensor]:
+    def next_example(self, net: UNet, can_label: bool) -> tuple[Tensor, ...]:
         random = self.renderer.random
         heads = self.data.real if random.random() < self.real_share else self.data.maps
         return self.example(heads[random.integers(len(heads))])
@@ -36,7 +36,8 @@ class Labeller:
             1 if head.scan is None else 1.3,
         )
         is_child = random.uniform() < 0.1
-        picture = renderer.picture(renderer.sculptor.body(head, points, 0.2, is_child), renderer.t1_levels(is_child))
+        shrinking = random.uniform() if random.uniform() < 0.2 else None
+        picture = renderer.picture(renderer.sculptor.body(head, points, shrinking, is_child), renderer.t1_levels(is_child))
         image = renderer.scanned(picture, 0.1).clamp(max=255)
         if random.uniform() < 0.25:
             image = renderer.stripped(image, picture.tissues)
@@ -45,6 +46,10 @@ class Labeller:
             seen = (points[..., 2] - random.uniform(-5, 15)).abs() < random.uniform(55, 75)
             image, classes = image * seen, classes * seen
         return (image.flip(-1), self.mirrored[classes].flip(-1)) if random.uniform() < 0.5 else (image, classes)
+
+    def cost(self, net: UNet, *example: Tensor) -> Tensor:
+        image, classes = example
+        return loss_of(net.log_shares(image), self.shares(classes))
 
     @staticmethod
     def shares(classes: Tensor) -> Tensor:

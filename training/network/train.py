@@ -14,26 +14,13 @@ import torch
 from anatomy import TrainingData, read_training_data
 from finder import Finder
 from labeller import Labeller
-from torch import Tensor
 from unet import UNet, export, load
 
 TASKS: dict[str, type[Labeller | Finder]] = {"labeller": Labeller, "finder": Finder}
 
 
-def loss_of(scores: Tensor, truth: Tensor) -> Tensor:
-    """Soft Dice plus cross-entropy."""
-    logs = scores[0].movedim(0, -1).float().log_softmax(-1).flatten(0, 2)
-    overlap = (logs.exp() * truth).sum(0) / ((logs.exp() + truth).sum(0) + 1)
-    return 1 - 2 * overlap.mean() - 2 * (logs * truth).sum(1).mean()
-
-
-def train(net: UNet, task: Labeller | Finder, seconds: float, rate: float) -> None:
-    @torch.compile(mode="reduce-overhead")
-    def cost(image: Tensor, target: Tensor) -> Tensor:
-        with torch.autocast(image.device.type, torch.bfloat16):
-            scores = net(image)
-        return loss_of(scores, task.shares(target))
-
+def train(net: UNet, task: Labeller | Finder, seconds: float, rate: float, is_new: bool) -> None:
+    cost = torch.compile(task.cost, mode="reduce-overhead")
     optimiser = torch.optim.AdamW(net.parameters(), 0, (0.9, 0.99), weight_decay=0.03, fused=True)
     rendering = torch.cuda.Stream()
     torch.cuda.synchronize()
@@ -43,13 +30,13 @@ def train(net: UNet, task: Labeller | Finder, seconds: float, rate: float) -> No
         optimiser.param_groups[0]["lr"] = rate * min(step / 60, 1, 1.4 * (1 - done))
         # Rendering waits for its stream again and again, so it has its own and overlaps the step before.
         with torch.cuda.stream(rendering):
-            example = [part.contiguous() for part in task.next_example(net, done)]
+            example = [part.contiguous() for part in task.next_example(net, done > 0.3 or not is_new)]
         torch.cuda.synchronize()
         for part in example:
             part.record_stream(torch.cuda.current_stream())
         optimiser.zero_grad()
         torch.compiler.cudagraph_mark_step_begin()
-        value = cost(*example)
+        value = cost(net, *example)
         value.backward()
         torch.nn.utils.clip_grad_norm_(net.parameters(), 1)
         optimiser.step()
@@ -66,8 +53,7 @@ def score_on_held_out(net: UNet, kind: type[Labeller | Finder], data: TrainingDa
     task, dice, errors = kind(data, 1), [], []
     for head in data.held_out * 10:
         image, target = task.example(head)
-        with torch.autocast(image.device.type, torch.bfloat16):
-            chosen = net(image)[0].argmax(0).flatten()
+        chosen = net.log_shares(image).argmax(1)
         truth = task.shares(target).argmax(1)
         found, wanted, shared = (
             part.bincount(minlength=len(net.labels))[1:] for part in (chosen, truth, truth[chosen == truth])
@@ -96,6 +82,7 @@ def main() -> None:
     parser.add_argument("--probe", type=Path, help="PyTorch's output on a pattern, which a test holds the C++ to")
     parser.add_argument("--seconds", type=float, default=510, help="training time, compilation included")
     parser.add_argument("--rate", type=float, default=4e-3, help="the highest learning rate")
+    parser.add_argument("--keep", type=float, default=0, help="the share of the first weights in the result")
     parser.add_argument("--seed", type=int, default=0)
     arguments = parser.parse_args()
     torch.set_default_device("cuda")
@@ -106,8 +93,11 @@ def main() -> None:
     if arguments.start:
         load(net, arguments.start.read_bytes())
         score_on_held_out(net, kind, data)
+    first = [weights.detach().clone() for weights in net.parameters()]
     torch.manual_seed(arguments.seed)
-    train(net, kind(data, arguments.seed), arguments.seconds, arguments.rate)
+    train(net, kind(data, arguments.seed), arguments.seconds, arguments.rate, arguments.start is None)
+    for weights, before in zip(net.parameters(), first, strict=True):
+        weights.data.lerp_(before, arguments.keep)
     arguments.weights.write_bytes(export(net))
     if arguments.probe:
         np.savetxt(arguments.probe, probe(net), "%.4f")

@@ -49,6 +49,18 @@ class UNet(nn.Module):
             x = up(lift(x) + skips.pop())
         return self.head(x)[:, : len(self.labels)]
 
+    def log_shares(self, image: Tensor) -> Tensor:
+        """[voxel, class], worked out in half precision."""
+        with torch.autocast(image.device.type, torch.bfloat16):
+            scores = self(image)
+        return scores[0].movedim(0, -1).float().log_softmax(-1).flatten(0, 2)
+
+
+def loss_of(logs: Tensor, truth: Tensor) -> Tensor:
+    """Soft Dice plus cross-entropy."""
+    overlap = (logs.exp() * truth).sum(0) / ((logs.exp() + truth).sum(0) + 1)
+    return 1 - 2 * overlap.mean() - 2 * (logs * truth).sum(1).mean()
+
 
 def floats(values: Tensor) -> bytes:
     return values.detach().cpu().numpy().astype(">f4").tobytes()
