@@ -19,7 +19,7 @@ from timing import BIN
 
 LARGE_MM3 = 10_000
 # These depend on the skull, which some forms lack.
-LEFT_OUT = ("MaskVol", "eTIV")
+LEFT_OUT = ("MaskVol", "eTIV", "sTIV")
 
 
 def measures(subject: Path) -> tuple[dict[str, float], list[float]]:

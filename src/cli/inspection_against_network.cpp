@@ -127,7 +127,9 @@ class Comparison {
     return resample_nearest(to_image<T>(device_, subject_.scan(name)), network_.geometry);
   }
 
-  Mask labelled(const std::vector<int>& left_labels) const { return where_labels(network_, on_both_sides(left_labels)); }
+  Mask labelled(const std::vector<int>& left_labels) const {
+    return where_labels(network_, on_both_sides(left_labels));
+  }
 
   Mask enclosed(const std::string& name) const {
     const Surface surface = read_meshed_surface(subject_.context.files, subject_.path(name), whole_);

@@ -33,8 +33,7 @@ FoldingMaps read_folding(const Context& context, const std::string& sphere_path,
     throw Error("{}: holds values that are not finite; run mris_inflate again",
                 path_beside_surface("sulc", sphere_path));
   }
-  maps.places =
-      read_vertices_of_same_mesh(context.files, path_beside_surface("smoothwm", sphere_path), sphere);
+  maps.places = read_vertices_of_same_mesh(context.files, path_beside_surface("smoothwm", sphere_path), sphere);
   const Mesh mesh(context.device(), sphere);
   maps.curv = smoothed_mean_curvature(mesh, Buffer<Vec3>(mesh.device(), maps.places), 2, smoothing_steps).download();
   return maps;

@@ -1,12 +1,12 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
+#include "cli/head_sizes.h"
 #include "cohort/cohort.h"
 #include "cohort/commands.h"
-#include "cli/head_sizes.h"
-#include "io/fsgd_file.h"
 #include "cohort/descriptor.h"
 #include "cohort/workers.h"
+#include "io/fsgd_file.h"
 #include "io/path.h"
 #include "pipeline/recon_all.h"
 

@@ -28,9 +28,8 @@ std::vector<int> chosen_ids(const Arguments& arguments, const Files& files) {
 }
 
 void add_whole_brain_volumes(const StatsFile& stats, std::vector<TableCell>& cells) {
-  const std::map<std::string, std::string> head_sizes{{"eTIV", "EstimatedTotalIntraCranialVol"},
-                                                      {"sTIV", "SegmentedTotalIntracranialVol"},
-                                                      {"ICV", "IntraCranialVol"}};
+  const std::map<std::string, std::string> head_sizes{
+      {"eTIV", "EstimatedTotalIntraCranialVol"}, {"sTIV", "SegmentedTotalIntracranialVol"}, {"ICV", "IntraCranialVol"}};
   for (const auto& [name, value, unit] : stats.measures) {
     // FreeSurfer's tables lack this one, and scripts count columns.
     if (name == "VentricleChoroidVol") continue;

@@ -20,7 +20,7 @@ void run(const Arguments& arguments, const Context& context) {
   const Image<u8> white = to_image<u8>(device, input);
   Image<u8> edited = about(arguments.positional(2), [&] {
     return edit_white_with_labels(white, to_image<float>(device, brain), to_image<i32>(device, labels),
- arguments.has("-fine-seg") ? LabelDetail::fine : LabelDetail::rough);
+                                  arguments.has("-fine-seg") ? LabelDetail::fine : LabelDetail::rough);
   });
   if (const auto points = arguments.text("-f"))
     edited = with_white_near_points(edited, white, read_control_points(context.files, *points, input.geometry));

@@ -17,8 +17,8 @@ float white_intensity(const Image<float>& image, const std::optional<FoundHead>&
   constexpr double depth_mm = 8;
   if (!found) return estimate_head(image).white_intensity;
   const Image<float> coarse = coarsen_to(image, 2);
-  return white_intensity_within(coarse,
-                                both(found->brain_on(coarse.geometry), erode(found->cavity_on(coarse.geometry), depth_mm)));
+  return white_intensity_within(
+      coarse, both(found->brain_on(coarse.geometry), erode(found->cavity_on(coarse.geometry), depth_mm)));
 }
 
 /// Where the bias is estimated.
@@ -34,7 +34,8 @@ Mask tissue_of(const Arguments& arguments, const Context& context, const Image<f
   }
   if (found) {
     Mask mask = both(found->brain_on(image.geometry), threshold(image, darkest_tissue * white_intensity(image, found)));
-    if (measure_mask(mask).voxels == 0) throw Error("{}: it is not the head of {}", *arguments.text("--head"), input_path);
+    if (measure_mask(mask).voxels == 0)
+      throw Error("{}: it is not the head of {}", *arguments.text("--head"), input_path);
     return mask;
   }
   const HeadEstimate head = about(input_path, [&] { return estimate_head(image); });
@@ -57,9 +58,9 @@ void run(const Arguments& arguments, const Context& context) {
       remove_log_bias(image, estimate_log_bias(image, tissue_of(arguments, context, image, found), settings));
 
   if (arguments.has("--uchar") || arguments.has("--white-110")) {
-    write_volume(context.files, output_path,
-                 to_volume(rescaled(corrected, white_level / white_intensity(corrected, found)), VoxelType::uchar,
-                           input.scan));
+    write_volume(
+        context.files, output_path,
+        to_volume(rescaled(corrected, white_level / white_intensity(corrected, found)), VoxelType::uchar, input.scan));
   } else if (arguments.has("--no-rescale")) {
     write_volume(context.files, output_path, to_volume(corrected, input));
   } else {
@@ -76,7 +77,8 @@ Command mri_nu_correct() {
       .about = "Removes the smooth intensity bias of a head scan.\n\nThe result keeps the input's mean and voxel type.",
       .syntax = {.options = {option("--i", "IN", "The scan"), option("--o", "OUT", "The corrected scan"),
                              option("--mask", "VOLUME", "Where to estimate the bias (the tissue of the upper head)"),
-                             option("--head", "FILE", "A result of mri_synthstrip --shares, whose brain is used instead"),
+                             option("--head", "FILE",
+                                    "A result of mri_synthstrip --shares, whose brain is used instead"),
                              option("--distance", "MM", "The distance over which the bias may change (50)"),
                              flag("--white-110", "Write bytes, with white matter at 110"),
                              option("--uchar", "XFM", "The same; the white matter is found without the transform"),

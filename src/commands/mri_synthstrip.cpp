@@ -103,7 +103,7 @@ Command mri_synthstrip() {
                              option("--size", "FILE",
                                     "Write the cavity's volume in mm^3, and whether it is measured or estimated"),
                              flag("-g|--gpu", "Run on the GPU, as mri_synthstrip_cuda does"),
- option("--threads|-t", "N", "CPU threads (all that the job is allowed)")}},
+                             option("--threads|-t", "N", "CPU threads (all that the job is allowed)")}},
       .run = run};
 }
 

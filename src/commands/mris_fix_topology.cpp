@@ -54,10 +54,11 @@ void run(const Arguments& arguments, const Context& context) {
 
   Image<i32> labels;
   if (const auto name = arguments.text("-seg")) {
-    labels = to_image<i32>(device, read_volume_on_grid(context.files, format("{}/mri/{}.mgz", subject, *name), white.geometry, white_path));
+    labels = to_image<i32>(device, read_volume_on_grid(context.files, format("{}/mri/{}.mgz", subject, *name),
+                                                       white.geometry, white_path));
   }
-  FixedTopology fixed =
-      about(path, [&] { return fix_topology(input, to_image<float>(device, brain), to_image<u8>(device, white), labels); });
+  FixedTopology fixed = about(
+      path, [&] { return fix_topology(input, to_image<float>(device, brain), to_image<u8>(device, white), labels); });
   if (smoothing > 0) {
     Buffer<Vec3> points(device, fixed.surface.vertices);
     smooth_without_crossing(Mesh(device, fixed.surface), points, smoothing);

@@ -95,8 +95,12 @@ void place(const Arguments& arguments, const Context& context) {
       arguments.has("--adgws-in")
           ? read_cortex_intensities(files, arguments.required("--adgws-in"))
           : about(scan_path, [&] { return measure_cortex_intensities(mesh, inner, brain, white); });
-  const PlacementScan scan{brain, intensities, white, labels, labels.empty() ? 0 : side_asked(arguments),
- arguments.has("--fine-seg") && !labels.empty() ? LabelDetail::fine : LabelDetail::rough};
+  const PlacementScan scan{brain,
+                           intensities,
+                           white,
+                           labels,
+                           labels.empty() ? 0 : side_asked(arguments),
+                           arguments.has("--fine-seg") && !labels.empty() ? LabelDetail::fine : LabelDetail::rough};
   if (arguments.has("--pial") && smoothing > 0)
     throw Error("--nsmooth would sink the pial surface into the white; give 0");
   smooth_without_crossing(mesh, points, smoothing);

@@ -68,8 +68,9 @@ Step averaging_step(size_t least_count, const Files& files, const std::string& s
     step.words = {"cp", step.reads[0], average};
     return step;
   }
-  step.words =
-      split("mri_robust_template --average 1 --satit --inittp 1 --fixtp --noit --iscale --subsample 200 --same-person --template");
+  step.words = split(
+      "mri_robust_template --average 1 --satit --inittp 1 --fixtp --noit --iscale --subsample 200 --same-person "
+      "--template");
   step.words.insert(step.words.end(), {average, "--mov"});
   step.words.insert(step.words.end(), step.reads.begin(), step.reads.end());
   for (const auto& [flag, ending] : {std::pair{"--iscaleout", "-iscale.txt"}, std::pair{"--lta", ".lta"}}) {

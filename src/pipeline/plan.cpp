@@ -71,9 +71,9 @@ std::string command_line_of(const Step& step, bool on_cuda) {
 
 Stages all_stages(const StageChoices& choices) {
   Stages stages;
-  for (const Stages& part :
-       {preprocessing_stages(choices), subcortical_stages(choices), white_stages(choices), spherical_stages(),
-        pial_stages(choices), ribbon_stages(), statistics_stages(choices), qcache_stages(choices.qcache), closing_stages()}) {
+  for (const Stages& part : {preprocessing_stages(choices), subcortical_stages(choices), white_stages(choices),
+                             spherical_stages(), pial_stages(choices), ribbon_stages(), statistics_stages(choices),
+                             qcache_stages(choices.qcache), closing_stages()}) {
     stages.insert(stages.end(), part.begin(), part.end());
   }
   return stages;

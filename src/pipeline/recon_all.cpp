@@ -63,33 +63,36 @@ QcacheChoices qcache_choices(const Arguments& arguments, const Context& context,
   return choices;
 }
 
-/// A folder of FreeSurfer's, or of gyrus 0.1, has none until its first stages run again.
-bool has_head_size(const Arguments& arguments, const Files& files, const std::string& folder) {
-  return files.exists(format("{}/{}", folder, head_size_file)) ||
-         !files.exists(folder + "/mri/transforms/talairach.xfm") ||
-         std::ranges::any_of(std::array{"-all", "-autorecon1", "-talairach"},
-                             [&](const char* name) { return arguments.has(name) && !arguments.has("-notalairach"); });
+/// Whether the subject has a file that FreeSurfer's folders and older ones lack, or is to get it: because it has not
+/// yet come as far as `next`, or because one of the blank-separated flags makes both anew.
+bool has_or_gets(const Arguments& arguments, const Files& files, const std::string& file, const std::string& next,
+                 std::string_view flags) {
+  return files.exists(file) || !files.exists(next) ||
+         std::ranges::any_of(split(flags), [&](const std::string& name) { return arguments.has(name); });
 }
 
 /// Every step that the subject could have.
 std::vector<Step> table_of(const Arguments& arguments, const Context& context, const std::string& folder,
                            const Edits& edits) {
   const Files& files = context.files;
-  const StageChoices choices{.atlas_only = arguments.has("-atlas-only"),
-                             .crop_to_256 = arguments.has("-cw256"),
-                             .keep_resolution = arguments.has("-hires"),
-                             .mprage = arguments.position("-mprage") >= arguments.position("-nomprage"),
-                             .check_talairach = arguments.position("-tal-check") >= arguments.position("-notal-check"),
-                             .control_points = edits.has("tmp/control.dat"),
-                             .pial_edits = edits.has("mri/brain.finalsurfs.manedit.mgz"),
-                             .has_head_size = has_head_size(arguments, files, folder),
-                             .big_ventricles =
-                                 arguments.position("-bigventricles") > arguments.position("-nobigventricles"),
-                             .cut_dura = arguments.position("-gcut") > arguments.position("-nogcut"),
-                             .preflood_percent = arguments.has("-wsthresh")
-                                                     ? std::optional(arguments.number_in("-wsthresh", 25, 0, 100))
-                                                     : std::nullopt,
-                             .qcache = qcache_choices(arguments, context, folder)};
+  const StageChoices choices{
+      .atlas_only = arguments.has("-atlas-only"),
+      .crop_to_256 = arguments.has("-cw256"),
+      .keep_resolution = arguments.has("-hires"),
+      .mprage = arguments.position("-mprage") >= arguments.position("-nomprage"),
+      .check_talairach = arguments.position("-tal-check") >= arguments.position("-notal-check"),
+      .control_points = edits.has("tmp/control.dat"),
+      .pial_edits = edits.has("mri/brain.finalsurfs.manedit.mgz"),
+      .has_head_size = has_or_gets(arguments, files, format("{}/{}", folder, head_size_file), folder + "/mri/nu.mgz",
+                                   "-all -autorecon1 -nuintensitycor"),
+      .has_network_labels =
+          !arguments.has("-atlas-only") && has_or_gets(arguments, files, folder + "/mri/aseg.network.mgz",
+                                                       folder + "/mri/aseg.presurf.mgz", "-all -autorecon2 -netlabel"),
+      .big_ventricles = arguments.position("-bigventricles") > arguments.position("-nobigventricles"),
+      .cut_dura = arguments.position("-gcut") > arguments.position("-nogcut"),
+      .preflood_percent =
+          arguments.has("-wsthresh") ? std::optional(arguments.number_in("-wsthresh", 25, 0, 100)) : std::nullopt,
+      .qcache = qcache_choices(arguments, context, folder)};
   std::vector<Step> table = make_steps(all_stages(choices), folder, {"lh", "rh"});
   table.insert(table.begin(), averaging_step(arguments.all("-i").size(), files, folder));
   if (const auto path = expert_path(arguments, files, folder))

@@ -51,8 +51,9 @@ struct StageChoices {
   bool check_talairach = true;
   bool control_points = false;
   bool pial_edits = false;
-  /// False for a folder from before the head was measured, whose talairach.xfm this run does not renew.
   bool has_head_size = true;
+  /// Whether aseg.presurf.mgz follows the network, so that the surfaces may lean on it.
+  bool has_network_labels = true;
   bool big_ventricles = false;
   bool cut_dura = false;
   std::optional<double> preflood_percent;
@@ -63,8 +64,10 @@ struct StageChoices {
 
   /// How the lines that place a surface start.
   std::string place_surface() const {
-    return std::string("mris_place_surface --adgws-in <surf/autodet.gw.stats.?h.dat --wm <mri/wm.mgz --invol "
-                       "<mri/brain.finalsurfs.mgz --seg <mri/aseg.presurf.mgz --?h ") + (atlas_only ? "" : "--fine-seg ");
+    return std::string(
+               "mris_place_surface --adgws-in <surf/autodet.gw.stats.?h.dat --wm <mri/wm.mgz --invol "
+               "<mri/brain.finalsurfs.mgz --seg <mri/aseg.presurf.mgz --?h ") +
+           (has_network_labels ? "--fine-seg " : "");
   }
 };
 

@@ -11,7 +11,7 @@ Stages statistics_stages(const StageChoices& choices) {
   const std::string table =
       " --pv <mri/norm.mgz --in <mri/norm.mgz --in-intensity-name norm --in-intensity-units MR --excludeid 0 "
       "--brainmask <mri/brainmask.mgz --subject {subject} --surf-wm-vol --etiv"s +
- (choices.has_head_size ? " --stiv <stats/head_size.txt" : "");
+      (choices.has_head_size ? " --stiv <stats/head_size.txt" : "");
   const std::string regional = "mris_anatomical_stats -th3 -b -cortex <label/?h.cortex.label -a <label/?h.aparc.annot ";
   const std::string regional_inputs =
       "surf/?h.white surf/?h.pial surf/?h.thickness stats/brainvol.stats mri/transforms/talairach.xfm" + head_size;

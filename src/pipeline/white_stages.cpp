@@ -16,7 +16,9 @@ Stages white_stages(const StageChoices& choices) {
       {"segmentation", "WM Segmentation", 2, "mri_segment -wsizemm 13 <mri/antsdn.brain.mgz >mri/wm.seg.mgz", "",
        "mri/segment.dat"},
       {"segmentation", "WM Segmentation", 2,
-       "mri_edit_wm_with_aseg -keep-in"s + (choices.atlas_only ? "" : " -fine-seg") + choices.control_points_flag() + " <mri/wm.seg.mgz <mri/brain.mgz <mri/aseg.presurf.mgz >mri/wm.asegedit.mgz"},
+       "mri_edit_wm_with_aseg -keep-in"s + (choices.has_network_labels ? " -fine-seg" : "") +
+           choices.control_points_flag() +
+           " <mri/wm.seg.mgz <mri/brain.mgz <mri/aseg.presurf.mgz >mri/wm.asegedit.mgz"},
       {"segmentation", "WM Segmentation", 2,
        "mri_pretess -keep <mri/wm.asegedit.mgz wm <mri/norm.mgz >mri/wm.auto.mgz"},
       {"segmentation", "WM Segmentation", 2, "cp <mri/wm.auto.mgz >mri/wm.mgz"},
@@ -28,7 +30,8 @@ Stages white_stages(const StageChoices& choices) {
       {"tessellate", "Tessellate ?h", 2,
        "mri_tessellate <tmp/filled-pretess{255|127}.mgz {255|127} >tmp/?h.tessellation"},
       {"tessellate", "Tessellate ?h", 2, "mris_extract_main_component <tmp/?h.tessellation >surf/?h.orig.nofix"},
-      {"fix", "Fix Topology ?h", 2, "mris_fix_topology -orig orig.nofix -out orig.premesh -seg aseg.presurf -ga {subject} ?h",
+      {"fix", "Fix Topology ?h", 2,
+       "mris_fix_topology -orig orig.nofix -out orig.premesh -seg aseg.presurf -ga {subject} ?h",
        "surf/?h.orig.nofix mri/brain.mgz mri/wm.mgz mri/aseg.presurf.mgz",
        "surf/?h.orig.premesh surf/?h.defect_labels surf/?h.defect_borders surf/?h.defect_chull"},
       {"fix", "Fix Topology ?h", 2, "cp <surf/?h.orig.premesh >surf/?h.orig"},

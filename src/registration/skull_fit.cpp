@@ -32,8 +32,10 @@ Ellipsoid ellipsoid_of(const Image<float>& shares) {
 Affined nearest_rotation(Affined map) {
   for (int step = 0; step < 12; ++step) {
     const double determinant = map.determinant();
-    map = {(map.x + cross(map.y, map.z) / determinant) / 2, (map.y + cross(map.z, map.x) / determinant) / 2,
-           (map.z + cross(map.x, map.y) / determinant) / 2, {}};
+    map = {(map.x + cross(map.y, map.z) / determinant) / 2,
+           (map.y + cross(map.z, map.x) / determinant) / 2,
+           (map.z + cross(map.x, map.y) / determinant) / 2,
+           {}};
   }
   return map;
 }

@@ -99,7 +99,8 @@ std::string checks_section(const std::vector<SubjectFigures::Check>& checks) {
                   : format("<p id=\"verdict\" class=\"bad\">{} of {} checks failed.</p>", failed, checks.size());
   const std::string unusual = checks_table(checks, true, true);
   return format("{}\n{}{}{}<details><summary>Checks that passed</summary>{}</details>\n", verdict,
-                checks_table(checks, false), unusual.empty() ? "" : "<p class=\"note\">Unusual, but no fault:</p>", unusual, checks_table(checks, true));
+                checks_table(checks, false), unusual.empty() ? "" : "<p class=\"note\">Unusual, but no fault:</p>",
+                unusual, checks_table(checks, true));
 }
 
 /// A name, then the left and the right value.

@@ -159,7 +159,7 @@ Labelling label_by_atlas(const Image<float>& whole_scan, const Atlas& atlas, con
              .opinion_weight = opinion_weight,
              .candidates = candidates,
              .chosen = chosen,
- .by_atlas_alone = alone});
+             .by_atlas_alone = alone});
   if (settings.neighbour_weight > 0) agree_with_neighbours(atlas, candidates, settings, chosen);
   if (settings.unlikely_below > 0) {
     const Image<u8> before = chosen.clone();
@@ -168,7 +168,9 @@ Labelling label_by_atlas(const Image<float>& whole_scan, const Atlas& atlas, con
   }
   grow_ventricles(scan, roles, model, settings.big_ventricles ? 30 : 4, chosen);
 
-  Labelling result{resample_nearest(labels_without_islands(chosen, candidates, roles), whole_scan.geometry), {}, resample_nearest(alone, whole_scan.geometry)};
+  Labelling result{resample_nearest(labels_without_islands(chosen, candidates, roles), whole_scan.geometry),
+                   {},
+                   resample_nearest(alone, whole_scan.geometry)};
   for (int rank = 0; with_ranking && rank < 3; ++rank) {
     Image<float> labels(device, scan.geometry);
     Image<float> probabilities(device, scan.geometry);

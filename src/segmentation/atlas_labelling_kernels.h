@@ -133,7 +133,8 @@ struct RankStructures {
     by_atlas_alone(x, y, z) = 0;
     Candidates best = value > 0 ? rank({x, y, z}, value) : Candidates{};
     // Fluid can be as dark as what the mask has taken away.
-    if (value <= 0 && !suggested.empty() && roles[suggested(x, y, z)].is_ventricle) best.structure[0] = suggested(x, y, z);
+    if (value <= 0 && !suggested.empty() && roles[suggested(x, y, z)].is_ventricle)
+      best.structure[0] = suggested(x, y, z);
     const float top = best.score[0];
     best.score[0] = 0;
     for (int k = 1; k < Candidates::most; ++k)

@@ -40,8 +40,9 @@ FoundHead look_at(const Network& finder, const Image<float>& smooth_scan, Vec3d 
   Geometry box = finder.box;
   box.centre += cranium - above_box_centre;
   FoundHead head{{device, box}, {device, box}};
-  launch(device, head.cavity.count(),
-         ShareOutHead{network_scores(finder, standardised(resample_linear(smooth_scan, box))), head.cavity, head.brain});
+  launch(
+      device, head.cavity.count(),
+      ShareOutHead{network_scores(finder, standardised(resample_linear(smooth_scan, box))), head.cavity, head.brain});
   const Mask solid = fill_holes(largest_component(threshold(head.cavity, 0.5F)));
   const Mask near = dilate(solid, 1.5 * box.voxel_size.x);
   const Mask rim = inverted(erode(solid, 1.5 * box.voxel_size.x));
@@ -67,7 +68,8 @@ FoundHead find_head(const Network& finder, const Image<float>& scan) {
   const MaskExtent found = measure_mask(threshold(head.cavity, 0.5F));
   const Vec3d centre = head.cavity.geometry.voxel_to_scanner()(found.centroid);
   if (found.voxels > 0 && length(centre - guess) > most_off_centre_mm) head = look_at(finder, smooth, centre);
-  if (total_mm3(head.brain) < least_brain_mm3) throw Error("no brain was found in it; check the scan and its voxel size");
+  if (total_mm3(head.brain) < least_brain_mm3)
+    throw Error("no brain was found in it; check the scan and its voxel size");
   return head;
 }
 

@@ -32,7 +32,8 @@ Mask solid_hemisphere(const Mask& white, const char* side) {
 
 }  // namespace
 
-Image<u8> edit_white_with_labels(const Image<u8>& white, const Image<float>& brain, const Image<i32>& labels, LabelDetail detail) {
+Image<u8> edit_white_with_labels(const Image<u8>& white, const Image<float>& brain, const Image<i32>& labels,
+                                 LabelDetail detail) {
   using Part = CerebralPart;
   Device& device = white.device();
   const Box box = labelled_box(labels);
@@ -52,7 +53,8 @@ Image<u8> edit_white_with_labels(const Image<u8>& white, const Image<float>& bra
                              distance_to(inverted(either(labelled_white, deep)), 3), (levels.white + levels.grey) / 2,
                              levels.white - levels.grey, detail, edited});
   const Affine to_voxels = cropped.geometry.voxel_to_scanner().inverse().as<float>();
-  launch(device, cropped.size(), LineHippocampus{cropped, to_voxels.x, to_voxels.z, (levels.white + levels.grey) / 2, edited});
+  launch(device, cropped.size(),
+         LineHippocampus{cropped, to_voxels.x, to_voxels.z, (levels.white + levels.grey) / 2, edited});
   return resample_nearest(edited, white.geometry);
 }
 

@@ -8,7 +8,7 @@ namespace gyrus {
 
 /// Fills the ventricles, deep grey matter and lesions, and erases what is not cerebral white matter.
 Image<u8> edit_white_with_labels(const Image<u8>& white, const Image<float>& brain, const Image<i32>& labels,
- LabelDetail detail = LabelDetail::rough);
+                                 LabelDetail detail = LabelDetail::rough);
 
 /// Within a few mm of the control points, by which a person overrules the labels, what `white` has is kept.
 Image<u8> with_white_near_points(const Image<u8>& edited, const Image<u8>& white, const std::vector<Int3>& points);

@@ -122,7 +122,8 @@ struct LineHippocampus {
       return false;
     for (int across = 1; across <= widest_gap_mm; ++across) {
       for (int down = -1; down <= across && down <= most_drop_mm; ++down) {
-        if (part_at(here + medial * static_cast<float>(across) - upward * static_cast<float>(down)) == CerebralPart::white)
+        if (part_at(here + medial * static_cast<float>(across) - upward * static_cast<float>(down)) ==
+            CerebralPart::white)
           return true;
       }
     }

@@ -101,7 +101,8 @@ Mask around_found_brain(const FoundHead& head, const Geometry& grid, double marg
   constexpr float least_share = 0.3F;
   constexpr double sulcus_mm = 4;
   const Mask solid = fill_holes(closed(threshold(head.brain, least_share), sulcus_mm));
-  return threshold(distance_from_outline(convert<float>(solid), grid, margin_mm + 1), -1e9F, static_cast<float>(margin_mm));
+  return threshold(distance_from_outline(convert<float>(solid), grid, margin_mm + 1), -1e9F,
+                   static_cast<float>(margin_mm));
 }
 
 Radii hull_of(const Shells& shells, const Mask& brain) {

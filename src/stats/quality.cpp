@@ -20,11 +20,14 @@ constexpr Limits at_least(double low) { return {low, {}}; }
 constexpr std::array rules{
     // The scan
     Rule{"coarsest_voxel_mm", at_most(1.6), any, "Thick slices blur the cortex, and bias its thickness."},
-    Rule{"atlas_correlation", at_least(0.3), at_least(0.55), "The brain is unlike the atlas's, or its orientation is wrong."},
-    Rule{"brain_outside_scan_percent", at_most(0.1), any, "Part of the brain lies outside the scan, or was masked away."},
+    Rule{"atlas_correlation", at_least(0.3), at_least(0.55),
+         "The brain is unlike the atlas's, or its orientation is wrong."},
+    Rule{"brain_outside_scan_percent", at_most(0.1), any,
+         "Part of the brain lies outside the scan, or was masked away."},
     Rule{"contrast_to_noise", at_least(1.5), any, "Noise or motion hides the border of grey and white matter."},
     Rule{"signal_loss_percent", at_most(30), any, "The scan is dark here, so its cortex may be lost."},
-    Rule{"bright_meninges_percent", at_most(8), any, "A contrast agent seems to have been given, which biases thickness."},
+    Rule{"bright_meninges_percent", at_most(8), any,
+         "A contrast agent seems to have been given, which biases thickness."},
     Rule{"surface_holes", at_most(100), any, "The white matter had many handles, as noise or motion makes."},
     Rule{"head_size_is_measured", any, at_least(1), "The scan has no skull, so eTIV is estimated from the brain."},
     // One method against another
@@ -33,7 +36,8 @@ constexpr std::array rules{
     Rule{"labels_outside_skull_ml", at_most(1), any, "The labels reach past the skull that the head finder sees."},
     Rule{"mask_outside_skull_ml", at_most(10), any, "The brain mask holds scalp, neck or eye."},
     Rule{"brain_outside_mask_ml", at_most(0.2), any, "The brain mask cuts off what the network takes for brain."},
-    Rule{"atlas_disagreement_percent", at_most(50), any, "The atlas and the network put this structure in different places."},
+    Rule{"atlas_disagreement_percent", at_most(50), any,
+         "The atlas and the network put this structure in different places."},
     Rule{"labels_against_network_ml", at_most(0.4), any, "The deep structures' labels are not what the network sees."},
     Rule{"white_surface_too_deep_ml", at_most(0.5), any, "The white surface leaves out white matter."},
     Rule{"white_surface_too_far_ml", at_most(0.3), any, "The white surface takes in cortex or fluid."},
@@ -41,7 +45,8 @@ constexpr std::array rules{
     Rule{"pial_surface_too_far_ml", at_most(0.2), any, "The pial surface takes in dura, fluid or cerebellum."},
     Rule{"region_out_of_place_percent", at_most(35), any, "This region is not where it lies in other brains."},
     // Anatomy. It fails only where no head could have it.
-    Rule{"intracranial_volume_ml", {500, 3000}, {1000, 2100}, "The head is small or large, or its voxel size is wrong."},
+    Rule{
+        "intracranial_volume_ml", {500, 3000}, {1000, 2100}, "The head is small or large, or its voxel size is wrong."},
     Rule{"mask_over_intracranial_volume", {0.4, 1.6}, {0.75, 1.3}, "The brain mask is small or large for the skull."},
     Rule{"brain_over_intracranial_volume", {0.3, 1.1}, {0.65, 0.95}, "The brain is small or large for the skull."},
     Rule{"hippocampus_ml", at_least(0.3), {2.5, 6}, "The hippocampus is small or large."},

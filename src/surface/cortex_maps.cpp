@@ -21,7 +21,7 @@ void drop_small_pieces(std::vector<u8>& flags, u8 value, size_t kept_size, const
         piece.push_back(items[i]);
       }
     }
-    }
+  }
   size_t largest = 0;
   for (const std::vector<int>& piece : pieces) largest = std::max(largest, piece.size());
   for (const std::vector<int>& piece : pieces) {

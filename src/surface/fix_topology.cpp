@@ -53,8 +53,8 @@ Image<float> white_evidence(const Mask& object, const Image<float>& brain, const
   const auto outside = static_cast<float>(total[2] / std::max(total[3], 1.0));
   Image<float> evidence(device, object.geometry);
   launch(device, object.count(),
-         WeighWhiteEvidence{brain, object, white, hidden, (inside + outside) / 2, std::max(0.7F * (inside - outside), 1.F),
-                            evidence});
+         WeighWhiteEvidence{brain, object, white, hidden, (inside + outside) / 2,
+                            std::max(0.7F * (inside - outside), 1.F), evidence});
   return evidence;
 }
 
@@ -127,7 +127,8 @@ bool is_sphere(const Surface& surface) {
   return find_pieces(surface.faces, count).count == 1;
 }
 
-FixedTopology fix_topology(const Surface& surface, const Image<float>& brain, const Image<u8>& white, const Image<i32>& labels) {
+FixedTopology fix_topology(const Surface& surface, const Image<float>& brain, const Image<u8>& white,
+                           const Image<i32>& labels) {
   Device& device = brain.device();
   if (surface.faces.empty()) throw Error("the surface has no faces; make it again with mri_tessellate");
   require_closed(surface);

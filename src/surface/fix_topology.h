@@ -20,6 +20,6 @@ bool is_sphere(const Surface& surface);
 /// filled, whichever `brain` and `white` (wm.mgz) make likelier. The rest stays where it is. With `labels`
 /// (the aseg), fills are cheap where white matter may be too thin or too damaged to show.
 FixedTopology fix_topology(const Surface& surface, const Image<float>& brain, const Image<u8>& white,
- const Image<i32>& labels = {});
+                           const Image<i32>& labels = {});
 
 }  // namespace gyrus

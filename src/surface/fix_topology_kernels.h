@@ -39,7 +39,8 @@ struct WeighWhiteEvidence {
     // A bright voxel that the segmentation left out may be a vessel or another structure.
     if (white[i] < least_white_value) vote = std::min(vote, 0.25F);
     // What it took in costs something to cut, however dark, or a faint sheet would be slit from end to end.
-    if (white[i] >= least_white_value && object[i] != 0) vote = std::max(vote, white[i] == filled_from_labels ? 1 : 0.25F);
+    if (white[i] >= least_white_value && object[i] != 0)
+      vote = std::max(vote, white[i] == filled_from_labels ? 1 : 0.25F);
     evidence[i] = white[i] == filled_by_hand ? by_hand : (white[i] == erased_by_hand ? -by_hand : vote);
   }
 };

@@ -27,7 +27,8 @@ std::vector<i32> nearest_vertices(Device& device, std::span<const Vec3> sources,
 
 FoldingMaps sample_folding(Device& device, std::span<const Vec3> sphere, const FoldingMaps& maps) {
   const std::vector<i32> nearest = nearest_vertices(device, sphere, icosphere(atlas_order).vertices);
-  return {gathered(maps.sulc, nearest), gathered(maps.curv, nearest), gathered(maps.places, nearest), gathered(maps.cortex, nearest)};
+  return {gathered(maps.sulc, nearest), gathered(maps.curv, nearest), gathered(maps.places, nearest),
+          gathered(maps.cortex, nearest)};
 }
 
 }  // namespace gyrus

@@ -31,8 +31,8 @@ struct BlendInLabels {
 };
 GYRUS_KERNEL(BlendInLabels);
 
-/// For each block of voxels, the summed intensity of its labelled cortex and their count. Only voxels with cortex on all
-/// sides count, since the others are mixed.
+/// For each block of voxels, the summed intensity of its labelled cortex and their count. Only voxels with cortex on
+/// all sides count, since the others are mixed.
 struct SumPureCortex {
   static constexpr int block = 2, sums = 2;
   Grid<const float> image;

@@ -120,7 +120,8 @@ void level_cortex(Image<float>& image, const Image<i32>& labels) {
   Image<Vec3> totals(device, image.geometry.coarsened(SumPureCortex::block));
   const auto [intensity, voxels] = sum(device, totals.size(), SumPureCortex{image, labels, totals});
   if (intensity > 0)
-    launch(device, image.size(), LevelCortex{gaussian_blur(totals, blur_mm), static_cast<float>(intensity / voxels), image});
+    launch(device, image.size(),
+           LevelCortex{gaussian_blur(totals, blur_mm), static_cast<float>(intensity / voxels), image});
 }
 
 /// The hemisphere's labels, and room for cortex around any white matter that a person has added beyond them.
@@ -130,7 +131,8 @@ Mask cerebrum_of(const PlacementScan& scan, const Image<i32>& labels, const Box&
   launch(labels.device(), labels.count(), MarkHemisphereLabels{labels, scan.side, cerebrum});
   if (scan.white.empty()) return cerebrum;
   const Mask added = threshold(crop(scan.white, box), filled_by_hand);
-  return measure_mask(added).voxels > 0 ? either(cerebrum, both(dilate(added, cortex_mm), threshold(labels, 0, 0))) : std::move(cerebrum);
+  return measure_mask(added).voxels > 0 ? either(cerebrum, both(dilate(added, cortex_mm), threshold(labels, 0, 0)))
+                                        : std::move(cerebrum);
 }
 
 }  // namespace

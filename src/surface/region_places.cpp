@@ -47,7 +47,8 @@ StrayRegion most_stray_region(const PlacedRegions& own, const PlacedRegions& ave
   const VerticesByRegion theirs = sample_of(average, 8000);
   std::vector<std::pair<Vec3d, Vec3d>> middles;
   for (const auto& [region, vertices] : theirs) {
-    if (ours.contains(region)) middles.emplace_back(middle_of(ours.at(region), own.places), middle_of(vertices, average.places));
+    if (ours.contains(region))
+      middles.emplace_back(middle_of(ours.at(region), own.places), middle_of(vertices, average.places));
   }
   const Affine to_average = robust_fit(middles).as<float>();
   StrayRegion worst;

@@ -120,7 +120,8 @@ class Landmarks {
     AffineFitter fitter;
     for (int k = 0; k < 16; ++k) fitter.own[k] = product(k / 4, k % 4);
     for (int k = 0; k < 12; ++k) fitter.with_partners[k / 4][k % 4] = product(4 + k / 4, k % 4);
-    return {field_, places_, fitter.solve().as<float>(), cortex_, place_weight, cortex_weight, state.points, state.pulls};
+    return {field_,       places_,    fitter.solve().as<float>(), cortex_, place_weight, cortex_weight,
+            state.points, state.pulls};
   }
 
  private:
@@ -161,7 +162,8 @@ Affine best_rotation(const AtlasGrid& grid, const MapPair& maps, float most_degr
 class WarpedIcosphere {
  public:
   WarpedIcosphere(const AtlasGrid& grid, const Affine& rotation, Buffer<Vec3> shape)
-      : grid_(grid), shape_(std::move(shape)),
+      : grid_(grid),
+        shape_(std::move(shape)),
         state_(grid.mesh.device(), domain, atlas_vertex_count),
         faces_(icosphere(0).faces),
         all_faces_(faces_) {
@@ -183,7 +185,8 @@ class WarpedIcosphere {
                            least_edge_share * standard_sphere_radius / static_cast<float>(1 << order_));
     fill(state_.velocities, {});
     const float damping = 0.2F / square(round.blur_mm + 4);
-    const auto to_landmarks = landmarks ? std::optional(landmarks->pull(state_, count, round.place_weight)) : std::nullopt;
+    const auto to_landmarks =
+        landmarks ? std::optional(landmarks->pull(state_, count, round.place_weight)) : std::nullopt;
     const auto sweep = device().record([&] {
       launch(
           device(), count,
@@ -241,7 +244,8 @@ SphereRegistration register_sphere(Device& device, const Surface& sphere, const 
                     settings.sulc_weight > 0 ? MapPair(grid, own.sulc, target.sulc, rotation_blur_mm)
                                              : MapPair(grid, own.curv, target.curv, rotation_blur_mm),
                     settings.most_degrees);
-  WarpedIcosphere warped(grid, rotation, own.places.empty() ? grid.points.clone() : grid.blurred(own.places, shape_blur_mm));
+  WarpedIcosphere warped(grid, rotation,
+                         own.places.empty() ? grid.points.clone() : grid.blurred(own.places, shape_blur_mm));
   const MapPair sharp_sulc(grid, own.sulc, target.sulc, 0);
   SphereRegistration result{.degrees = ScoreRotations::angle_of(rotation) / radians_per_degree,
                             .rigid_correlation = sharp_sulc.correlation(warped.points())};
@@ -251,8 +255,10 @@ SphereRegistration register_sphere(Device& device, const Surface& sphere, const 
     // Without sulc, curvature has to do its part in the coarse rounds too.
     const float curv_weight = round.curv_weight + (settings.sulc_weight > 0 ? 0 : round.sulc_weight);
     const MapPair sulc(grid, own.sulc, target.sulc, round.blur_mm), curv(grid, own.curv, target.curv, round.blur_mm);
-    warped.warp(round, usual_elasticity * settings.stiffness, {sulc.channel(round.sulc_weight * settings.sulc_weight),
-                        curv.channel(curv_weight * settings.curv_weight)}, landmarks);
+    warped.warp(
+        round, usual_elasticity * settings.stiffness,
+        {sulc.channel(round.sulc_weight * settings.sulc_weight), curv.channel(curv_weight * settings.curv_weight)},
+        landmarks);
   }
   result.final_correlation = sharp_sulc.correlation(warped.points());
 

@@ -5,6 +5,7 @@ import json
 import nibabel as nib
 import numpy as np
 import pytest
+from planted_faults import FAULTS, Subject
 from scipy import ndimage
 
 
@@ -31,7 +32,7 @@ def recon(run, colin):
 
 
 def test_a_good_brain_passes_every_check(finished):
-    assert len(checks(finished)) == 19 and failed(finished) == set()
+    assert len(checks(finished)) == 38 and failed(finished) == set()
 
 
 def test_a_wrong_talairach_transform_is_kept_used_and_reported(recon, colin):
@@ -43,9 +44,9 @@ def test_a_wrong_talairach_transform_is_kept_used_and_reported(recon, colin):
     done = recon("-talairach")
     assert path.read_text() == text and (colin / "mri/transforms/talairach.xfm.lta").read_text() != lta
     assert checks(colin)["intracranial_volume_ml"]["value"] == pytest.approx(before / 1.4**3, rel=1e-3)
-    assert {"atlas_correlation", "intracranial_volume_ml", "mask_over_intracranial_volume"} <= failed(colin)
+    assert {"talairach_gap_mm", "mask_over_intracranial_volume"} <= failed(colin)
     assert "QUALITY CHECK FAILED" in done.stderr and "-segstats" in done.stderr
-    assert checks(colin)["atlas_correlation"]["meaning"] in (colin / "report.html").read_text()
+    assert checks(colin)["mask_over_intracranial_volume"]["meaning"] in (colin / "report.html").read_text()
 
 
 def test_what_is_erased_from_the_mask_leaves_the_brain(recon, colin):
@@ -79,20 +80,34 @@ def test_freesurfers_flags_for_edits_start_where_they_should(recon, flag, first,
     assert (lines[0].split()[0], lines[-1].split()[0]) == (first, last)
 
 
-def test_damaged_results_fail_their_checks(run, colin):
-    labels, norm = voxels(colin / "mri/aseg.presurf.mgz"), voxels(colin / "mri/norm.mgz")
-    labels[(labels == 17) | ((labels == 41) & (np.arange(256) < 100))] = 0
-    edit(colin / "mri/aseg.presurf.mgz", labels)
-    edit(colin / "mri/norm.mgz", (norm + np.random.default_rng(0).normal(0, 15, norm.shape)).clip(0, 255).astype("u1"))
-    nu = voxels(colin / "mri/nu.mgz")
-    nu[:, :80] = 0
-    edit(colin / "mri/nu.mgz", nu)
+def test_planted_faults_fail_their_checks_at_their_places(run, colin):
+    wanted = {
+        "a gyrus cut from the mask": "brain_outside_mask_ml",
+        "ventricle painted into the putamen": "labels_against_network_ml",
+        "pial in the dura": "lh_pial_surface_too_far_ml",
+        "white pulled back from a gyrus": "lh_white_surface_too_deep_ml",
+        "white pushed into the cortex": "rh_white_surface_too_far_ml",
+        "the central gyri swapped": "rh_region_out_of_place_percent",
+        "entorhinal cortex lost": "lh_region_out_of_place_percent",
+        "a dark temporal lobe": "signal_loss_percent",
+        "the crown outside the scan": "brain_outside_scan_percent",
+        "noise": "lh_contrast_to_noise",
+    }
+    places = {check: FAULTS[fault](Subject(colin)) for fault, check in wanted.items()}
+    stderr = run("recon_qc", "--sd", colin.parent, colin.name).stderr
+    assert set(places) <= failed(colin) and len(stderr.splitlines()) == len(failed(colin))
+    assert not {"atlas_disagreement_percent", "talairach_gap_mm", "rh_pial_surface_too_far_ml"} & failed(colin)
+    for name, voxel in places.items():
+        assert voxel is None or np.linalg.norm(checks(colin)[name]["voxel"] - voxel) < 20, name
+    assert "entorhinal, which is missing" in stderr and checks(colin)["signal_loss_percent"]["place"] in stderr
+
+
+def test_thin_and_lopsided_cortex_is_listed_but_passes(run, colin):
     for name in ("thickness", "volume"):
         path = colin / f"surf/rh.{name}"
-        nib.freesurfer.write_morph_data(path, 0.4 * nib.freesurfer.read_morph_data(path))
-    stderr = run("recon_qc", "--sd", colin.parent, colin.name).stderr
-    wanted = """lh_hippocampus_ml white_matter_asymmetry_percent lh_contrast_to_noise brain_outside_scan_percent
-        rh_mean_thickness_mm rh_cortex_ml thickness_asymmetry_mm cortex_asymmetry_percent"""
-    assert set(wanted.split()) <= failed(colin)
-    assert not {"rh_hippocampus_ml", "lh_mean_thickness_mm", "lh_cortex_ml"} & failed(colin)
-    assert len(stderr.splitlines()) == len(failed(colin))
+        nib.freesurfer.write_morph_data(path, 0.5 * nib.freesurfer.read_morph_data(path))
+    done = run("recon_qc", "--sd", colin.parent, colin.name)
+    unusual = {name for name, check in checks(colin).items() if check["unusual"]}
+    assert {"rh_mean_thickness_mm", "rh_cortex_ml", "thickness_asymmetry_mm", "cortex_asymmetry_percent"} <= unusual
+    assert "lh_mean_thickness_mm" not in unusual and failed(colin) == set()
+    assert done.stderr == "" and done.stdout.count("Unusual, but no fault") == len(unusual)

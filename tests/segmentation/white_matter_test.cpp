@@ -105,6 +105,23 @@ TEST(WhiteMatter, TheHippocampusIsLinedOnAllButItsMedialSide) {
   EXPECT_EQ(value_at(white, {7, 9, 2}), 0);
 }
 
+TEST(WhiteMatter, FineLabelsAddAFaintStrandAndDropAVesselUnlessAControlPointKeepsIt) {
+  const Geometry grid = grid_of({24, 16, 5});
+  const auto in_strand = [](Int3 v) { return v.x == 6 && v.y < 12; };
+  const Int3 vessel{16, 4, 2};
+  const Image<i32> labels = paint<i32>(cpu(), grid, [&](Int3 v) { return v.y < 4 || in_strand(v) ? 2 : 3; });
+  const Image<float> brain = paint<float>(cpu(), grid, [&](Int3 v) { return v.y < 4 || v == vessel ? 110 : 70; });
+  const Image<u8> bright = paint<u8>(cpu(), grid, [&](Int3 v) { return v.y < 4 || v == vessel ? 110 : 0; });
+  const Image<u8> rough = edit_white_with_labels(bright, brain, labels);
+  const Image<u8> fine = edit_white_with_labels(bright, brain, labels, LabelDetail::fine);
+  EXPECT_EQ(value_at(rough, {6, 10, 2}), 0);
+  EXPECT_EQ(value_at(fine, {6, 10, 2}), 70);
+  EXPECT_EQ(value_at(rough, vessel), 110);
+  EXPECT_EQ(value_at(fine, vessel), 0);
+  EXPECT_EQ(value_at(with_white_near_points(fine, bright, {{15, 2, 2}}), vessel), 110);
+  EXPECT_EQ(value_at(with_white_near_points(fine, bright, {{5, 2, 2}}), vessel), 0);
+}
+
 TEST(WhiteMatter, AScanWithoutTwoTissuesIsRefused) {
   EXPECT_THROW(tissue_levels(Image<float>(cpu(), grid_of({8, 8, 8}), 200)), Error);
 }

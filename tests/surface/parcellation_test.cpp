@@ -6,6 +6,7 @@
 #include "stats/region_table.h"
 #include "support/back_ends.h"
 #include "support/mesh_phantoms.h"
+#include "surface/region_places.h"
 #include "surface/sphere.h"
 #include "surface/sphere_registration.h"
 #include "surface/unfold.h"
@@ -44,6 +45,51 @@ TEST(SphereRegistration, UndoesALargeTurnAndAWarp) {
     EXPECT_TRUE(folded_on_sphere(sphere.faces, result.points).empty());
     return numbers(result.points);
   });
+}
+
+TEST(SphereRegistration, PlacesAndTheWallUndoWhatAPoorSphereAddsWhereNoFoldTells) {
+  const auto brain_at = [](const std::vector<Vec3>& points, const Affine& pose) {
+    FoldingMaps maps = folding_at(points);
+    for (size_t i = 0; i < points.size(); ++i) {
+      // The north has no folds.
+      maps.curv[i] = maps.sulc[i] *= std::clamp(-points[i].z / 20, 0.F, 1.F);
+      maps.places.push_back(pose(points[i]));
+      maps.cortex.push_back(points[i].x < 80 ? 1 : 0);
+    }
+    return maps;
+  };
+  on_every_back_end({.absolute = 0.3}, [&](Device& device) {
+    const std::vector<Vec3> truth = icosphere(5).vertices;
+    Surface sphere = icosphere(5);
+    for (Vec3& point : sphere.vertices)
+      point = normalized(point + Vec3{std::sin(point.y / 30), std::cos(point.x / 25), 0} * 9.F) * 100.F;
+    FoldingMaps own = brain_at(truth, Affine::translation({5, 0, 9}) * Affine::scaling({0.6F, 0.6F, 0.6F}));
+    const FoldingMaps target = brain_at(icosphere(atlas_order).vertices, {});
+    const SphereRegistration result = register_sphere(device, sphere, own, target, {});
+    EXPECT_LT(mean_gap(result.points, truth), 1);
+    own.places.clear();
+    EXPECT_GT(mean_gap(register_sphere(device, sphere, own, target, {}).points, truth), 2);
+    return numbers(result.points);
+  });
+}
+
+TEST(RegionPlaces, ASwappedOrMissingRegionIsFoundInAnyPose) {
+  const std::vector<Vec3> average = icosphere(4, 60).vertices;
+  std::vector<Vec3> own;
+  std::vector<i32> octants;
+  for (const Vec3 p : average) {
+    own.push_back((Affine::rotation({0.5F, 0, 1}) * Affine::scaling({0.8F, 1, 0.7F}))(p));
+    octants.push_back(1 + (p.x > 0 ? 1 : 0) + (p.y > 0 ? 2 : 0) + (p.z > 0 ? 4 : 0));
+  }
+  std::vector<i32> regions = octants;
+  const auto worst = [&] { return most_stray_region({own, regions}, {average, octants}); };
+  EXPECT_EQ(worst().share, 0);
+  for (size_t i = 0; i < regions.size(); ++i) regions[i] = average[i].z > 50 && octants[i] == 8 ? 1 : octants[i];
+  EXPECT_EQ(worst().region, 1);
+  EXPECT_GT(worst().share, 0.1);
+  std::ranges::replace(regions, 3, 4);
+  EXPECT_EQ(worst().region, 3);
+  EXPECT_TRUE(worst().is_missing);
 }
 
 TEST(SphereRegistration, UnfoldsLocallyWhereItCan) {

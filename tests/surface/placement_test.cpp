@@ -32,7 +32,8 @@ struct Reconstruction {
 };
 
 /// From the scan alone, as recon-all does it. Checks all that is promised whatever the scan.
-Reconstruction reconstruct(Device& device, const FoldedCortex& phantom, const Image<i32>& labels = {}) {
+Reconstruction reconstruct(Device& device, const FoldedCortex& phantom, const Image<i32>& labels = {},
+                           LabelDetail detail = LabelDetail::rough) {
   const Image<float> brain = phantom.scan(device);
   const Image<float> clean = denoise(brain);
   const Image<u8> segmented = segment_white_matter(clean, tissue_levels(clean));
@@ -42,7 +43,8 @@ Reconstruction reconstruct(Device& device, const FoldedCortex& phantom, const Im
 
   const Mesh mesh(device, start);
   Buffer<Vec3> white(device, start.vertices);
-  const PlacementScan scan{brain, measure_cortex_intensities(mesh, white, brain, segmented), segmented, labels, -1};
+  const PlacementScan scan{brain, measure_cortex_intensities(mesh, white, brain, segmented), segmented, labels, -1,
+                           detail};
   const auto movable = filled<u8>(device, white.size(), 1);
   smooth_without_crossing(mesh, white, 3);
   EXPECT_TRUE(place_white(mesh, white, movable, scan, WhiteStart::rough));
@@ -75,6 +77,35 @@ TEST(Placement, ThicknessBiasIsUnderATenthOfAMillimetre) {
     EXPECT_LT(mean_of(found.white, [&](Vec3 p) { return std::abs(phantom.height(p)); }), 0.2);
     EXPECT_LT(mean_of(found.pial, [&](Vec3 p) { return std::abs(phantom.height(p) - phantom.thickness); }), 0.2);
   }
+}
+
+Image<i32> true_labels(Device& device, const FoldedCortex& phantom) {
+  const Geometry grid = grid_of({FoldedCortex::voxels, FoldedCortex::voxels, FoldedCortex::voxels});
+  return paint<i32>(device, grid, [&, to_surface = grid.voxel_to_surface().as<float>()](Int3 voxel) {
+    const float height = phantom.height(to_surface(voxel.as<float>()));
+    return height < 0 ? 2 : (height < phantom.thickness ? 3 : 0);
+  });
+}
+
+TEST(Placement, FineLabelsLeaveTheBiasUnderATenthOfAMillimetre) {
+  for (const FoldedCortex& phantom :
+       {FoldedCortex{.thickness = 1.5F}, FoldedCortex{.thickness = 2, .gap = 0.5F},
+        FoldedCortex{.thickness = 2.5F, .gap = 3}, FoldedCortex{.thickness = 3, .gap = 1, .grey = 80, .fluid = 36},
+        FoldedCortex{.thickness = 4, .grey = 60, .fluid = 20}}) {
+    const double thickness = reconstruct(cpu(), phantom, true_labels(cpu(), phantom), LabelDetail::fine).thickness;
+    std::printf("thickness %.1f mm, with labels: bias %+.3f\n", phantom.thickness, thickness - phantom.thickness);
+    EXPECT_NEAR(thickness, phantom.thickness, 0.1);
+  }
+}
+
+TEST(Placement, TheScanAndNotTheLabelsSetsTheThickness) {
+  const FoldedCortex thinned{.thickness = 2.2F, .gap = 2.1F};
+  on_every_back_end({.absolute = 0.01}, [&](Device& device) {
+    // The labels are those of the same gyri with 0.3 mm more cortex.
+    const double thickness = reconstruct(device, thinned, true_labels(device, {}), LabelDetail::fine).thickness;
+    EXPECT_NEAR(thickness, thinned.thickness, 0.1);
+    return std::vector{thickness};
+  });
 }
 
 TEST(Placement, TheEdgeOfBrightCortexIsNotTakenForTheWhiteBorder) {

@@ -119,6 +119,19 @@ TEST(FixTopology, ChoosesTheRightRepairForHundredsOfDefects) {
   }
 }
 
+TEST(FixTopology, AHoleBesideALesionIsFilledRatherThanTheSheetCut) {
+  const Geometry grid = grid_of({24, 24, 12});
+  const auto in_sheet = [](Int3 v) { return v.x >= 3 && v.x < 21 && v.y >= 3 && v.y < 21 && v.z >= 5 && v.z < 7; };
+  const auto in_hole = [](Int3 v) { return v.x >= 6 && v.x < 11 && v.y >= 9 && v.y < 14; };
+  const Image<u8> white = paint<u8>(cpu(), grid, [&](Int3 v) { return in_sheet(v) && !in_hole(v) ? 110 : 0; });
+  const Image<float> brain = paint<float>(cpu(), grid, [&](Int3 v) { return in_sheet(v) && !in_hole(v) ? 110 : 50; });
+  EXPECT_GT(fix_topology(surface_of(white), brain, white).voxels_cut, 0);
+  const Image<i32> lesion = paint<i32>(cpu(), grid, [&](Int3 v) { return in_sheet(v) && in_hole(v) ? 77 : 3; });
+  const FixedTopology fixed = fix_topology(surface_of(white), brain, white, lesion);
+  EXPECT_EQ(fixed.voxels_cut, 0);
+  EXPECT_GE(fixed.voxels_filled, 25);
+}
+
 TEST(FixTopology, AgreesAcrossBackEnds) {
   on_every_back_end({.outlier_share = 0.05}, [](Device& device) { return repair_seeded_defects(device, 0); });
 }

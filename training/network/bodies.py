@@ -73,7 +73,9 @@ class Sculptor:
         inner = points
         if shrinking is not None:
             # The maps are mostly of old people, whose brains have room to grow.
-            inner = torch.lerp(self.centre, points, float(np.interp(shrinking, [0, 1], [0.965 if scan is None else 1, 1.075])))
+            inner = torch.lerp(
+                self.centre, points, float(np.interp(shrinking, [0, 1], [0.965 if scan is None else 1, 1.075]))
+            )
         if uniform() < 0.25:
             inner = inner + self.swelling(head, inner, uniform(5, 130))
         if inner is not points:

@@ -144,7 +144,10 @@ class Finder:
         reach = uniform([75, 95, 65], [170, 170, 170]) if uniform() < 0.85 else uniform([65, 85, 30], [130, 130, 80])
         centre = torch.tensor([0, 0, uniform(0, 30)]).float()
         seen = ((FINDER_BOX.points - centre).abs() < torch.tensor(reach).float()).all(-1)
-        image, shares = standardised(image * seen), torch.stack([1 - cavity * seen, (cavity - brain) * seen, brain * seen])
+        image, shares = (
+            standardised(image * seen),
+            torch.stack([1 - cavity * seen, (cavity - brain) * seen, brain * seen]),
+        )
         return (image.flip(-1), shares.flip(-1)) if uniform() < 0.5 else (image, shares)
 
     @staticmethod

@@ -56,7 +56,9 @@ class Illnesses:
             closeness = (self.near(picture, (4, 43), uniform(4, 9)) + 1e-6).log()
             ragged = uniform(0.3, 1.2) * noise(uniform(4, 9)) + uniform(0.3, 1.2) * noise(25)
             where = closeness + ragged + 0.04 * (picture.in_mni[..., 2].clamp(max=15) - 15) > uniform(-5.5, -2)
-        apart = self.near(picture, (*CORTEX, 17, 53, 12, 51), uniform(0.8, 2)) < 0.04 * (2 * noise(12)).exp().clamp(max=4)
+        apart = self.near(picture, (*CORTEX, 17, 53, 12, 51), uniform(0.8, 2)) < 0.04 * (2 * noise(12)).exp().clamp(
+            max=4
+        )
         where = where & among(picture.tissues, WHITE) & apart
         # 1 is as dark as cortex. Old lesions are darker still in their middle.
         core = (2 * self.canvas.blur(where, 1.5) - 1).clamp(min=0)
@@ -67,7 +69,9 @@ class Illnesses:
     def stroke(self, picture: Picture) -> None:
         uniform = self.random.uniform
         centre = [self.random.choice([-1, 1]) * uniform(25, 58), uniform(-80, 40), uniform(-15, 55)]
-        depth = uniform(8, 30) - (picture.in_mni - torch.tensor(centre).float()).norm(dim=-1) + 4 * self.canvas.noise(14)
+        depth = (
+            uniform(8, 30) - (picture.in_mni - torch.tensor(centre).float()).norm(dim=-1) + 4 * self.canvas.noise(14)
+        )
         scar = (depth > -uniform(0, 6)) & among(picture.tissues, WHITE)
         self.paint(picture, scar, picture.grey + 6 * self.canvas.noise(5), LESION)
         lost = (depth > 0) & among(picture.tissues, (*BRAIN, FLUID)) & ~among(picture.tissues, VENTRICLES)

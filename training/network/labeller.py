@@ -37,7 +37,9 @@ class Labeller:
         )
         is_child = random.uniform() < 0.1
         shrinking = random.uniform() if random.uniform() < 0.2 else None
-        picture = renderer.picture(renderer.sculptor.body(head, points, shrinking, is_child), renderer.t1_levels(is_child))
+        picture = renderer.picture(
+            renderer.sculptor.body(head, points, shrinking, is_child), renderer.t1_levels(is_child)
+        )
         image = renderer.scanned(picture, 0.1).clamp(max=255)
         if random.uniform() < 0.25:
             image = renderer.stripped(image, picture.tissues)

@@ -44,7 +44,7 @@ class Renderer:
     def drawn(self, tissues: Tensor, white: float, grey: float, fluid: float) -> Tensor:
         uniform, normal, canvas = self.random.uniform, self.random.normal, self.canvas
         means = {
-            n: np.interp(m, [28, 72, 109], [fluid, grey, white]) + normal(0, 9 if n in (31, 77) else 2.5)
+            n: float(np.interp(m, [28, 72, 109], [fluid, grey, white])) + normal(0, 9 if n in (31, 77) else 2.5)
             for n, m in T1_BRAIN.items()
         }
         means |= {n: uniform(*(span if n in (0, BONE) or uniform() < 0.8 else (0, 140))) for n, span in T1_HEAD.items()}
