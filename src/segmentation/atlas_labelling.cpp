@@ -33,6 +33,7 @@ std::vector<StructureRole> structure_roles(const Atlas& atlas) {
                        .is_cortex = left == aseg::left_cortex,
                        .is_ventricle = left == aseg::left_ventricle || left == 5 || left == 14 || left == 15,
                        .compact = is_compact(label),
+                       .is_faint_edged = left == 10 || left == 13,
                        .mean = level,
                        .deviation = 0.12F * atlas.white_level};
     if (left == aseg::left_hypointensity) {

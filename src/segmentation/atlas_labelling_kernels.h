@@ -26,6 +26,8 @@ struct StructureRole {
   bool is_cortex = false, is_ventricle = false;
   /// Compact structures have one piece; their stray islands go to the runner-up.
   bool compact = false;
+  /// The thalamus and the pallidum fade into the white matter, so their prior says as much as the scan.
+  bool is_faint_edged = false;
   /// For a voxel at which the atlas does not expect it.
   float mean = 0, deviation = 1;
   /// What a second opinion that does not know this structure calls it.
@@ -101,9 +103,13 @@ struct RankStructures {
     mixture.add_around(atlas, to_cells(voxel.as<float>()));
     const int suggestion = suggested.empty() ? -1 : suggested(voxel);
     float odds = 1;
+    float faint_edged_odds = 1;
     if (suggestion >= 0) {
       const float sure = std::clamp(confidence(voxel), 0.5F, 0.998F);
       odds = std::pow(sure / (1 - sure), opinion_weight);
+      // Against such a structure, only the root of the opinion's odds counts.
+      if (roles[suggestion].ventricle != 0 || roles[suggestion].compact)
+        faint_edged_odds = odds * std::sqrt((1 - sure) / sure);
       allow(mixture, suggestion, 0.02F);
     }
     for (int k = mixture.count - 1; k >= 0; --k) {
@@ -121,7 +127,8 @@ struct RankStructures {
       const Appearance look = appearances[entry.structure];
       const bool agrees = entry.structure == suggestion || roles[entry.structure].stands_in_for == suggestion;
       const float density = intensity_density(value, look.mean(entry), look.deviation(entry)) + outlier_density;
-      insert(best, entry.structure, entry.prior * density * (agrees ? odds : 1));
+      insert(best, entry.structure,
+             entry.prior * density * (agrees ? odds : (roles[entry.structure].is_faint_edged ? faint_edged_odds : 1)));
       if (entry.prior * density > best_alone) by_atlas_alone(voxel) = roles[entry.structure].shown_label;
       best_alone = std::max(best_alone, entry.prior * density);
     }

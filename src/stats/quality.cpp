@@ -25,7 +25,7 @@ constexpr std::array rules{
     Rule{"brain_outside_scan_percent", at_most(0.1), any,
          "Part of the brain lies outside the scan, or was masked away."},
     Rule{"contrast_to_noise", at_least(1.5), any, "Noise or motion hides the border of grey and white matter."},
-    Rule{"signal_loss_percent", at_most(30), any, "The scan is dark here, so its cortex may be lost."},
+    Rule{"signal_loss_percent", at_most(35), any, "The scan is dark here, so its cortex may be lost."},
     Rule{"bright_meninges_percent", at_most(8), any,
          "A contrast agent seems to have been given, which biases thickness."},
     Rule{"surface_holes", at_most(100), any, "The white matter had many handles, as noise or motion makes."},

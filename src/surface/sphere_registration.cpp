@@ -28,12 +28,12 @@ struct WarpRound {
 };
 
 constexpr std::array<WarpRound, 4> rounds{{
-    {3, 8, 1, 0, 0.006F, 60},
-    {4, 4, 1, 0, 0.003F, 80},
-    {5, 2, 1, 0.3F, 0.002F, 80},
-    {6, 1.5F, 1, 0.5F, 0.002F, 40},
+    {3, 8, 1, 0, 0.006F, 50},
+    {4, 4, 1, 0, 0.003F, 50},
+    {5, 2, 1, 0.3F, 0.002F, 50},
+    {6, 1.5F, 1, 0.5F, 0.002F, 30},
 }};
-constexpr float usual_elasticity = 0.35F;
+constexpr float usual_elasticity = 0.28F;
 
 /// The atlas's icosphere, with the means to blur maps on it and to read them anywhere.
 class AtlasGrid {
@@ -175,7 +175,7 @@ class WarpedIcosphere {
 
   void warp(const WarpRound& round, float elasticity, const std::array<FoldingChannel, 2>& channels,
             const std::optional<Landmarks>& landmarks) {
-    constexpr float momentum = 0.8F, own_slope_share = 0.7F, least_edge_share = 0.1F;
+    constexpr float momentum = 0.8F, own_slope_share = 0.7F, usual_difference = 1.5F, least_edge_share = 0.1F;
     refine_to(round.order);
     const int count = icosphere_vertex_count(order_);
     std::vector<int> vertices(count);
@@ -188,9 +188,9 @@ class WarpedIcosphere {
     const auto to_landmarks =
         landmarks ? std::optional(landmarks->pull(state_, count, round.place_weight)) : std::nullopt;
     const auto sweep = device().record([&] {
-      launch(
-          device(), count,
-          PullToFolding{channels, level.faces, level.faces_at, own_slope_share, damping, state_.points, state_.pulls});
+      launch(device(), count,
+             PullToFolding{channels, level.faces, level.faces_at, own_slope_share, usual_difference, damping,
+                           state_.points, state_.pulls});
       if (to_landmarks) launch(device(), count, *to_landmarks);
       mesh.relax(state_, elasticity, momentum);
     });

@@ -140,6 +140,8 @@ struct PullToFolding {
   View<const Int3> faces;
   ListsView faces_at;
   float own_slope_share;
+  /// Differences past this count for less: where one brain has a fold that the other lacks, no warp should seek it.
+  float usual_difference;
   /// Keeps steps within the range where the maps are nearly linear.
   float damping;
   View<const Vec3> points;
@@ -151,7 +153,8 @@ struct PullToFolding {
       const FoldingChannel& channel = channels[k];
       const LinearPiece piece = channel.target.near(points[vertex]);
       const Vec3 slope = piece.gradient + (own_slopes[k] - piece.gradient) * own_slope_share;
-      pull.gradient += slope * (channel.weight * (piece.at(points[vertex]) - channel.moving[vertex]));
+      const float difference = piece.at(points[vertex]) - channel.moving[vertex];
+      pull.gradient += slope * (channel.weight * difference / std::sqrt(1 + square(difference / usual_difference)));
       pull.stiffness += channel.weight * length_squared(slope);
     }
     pulls[vertex] = pull;
