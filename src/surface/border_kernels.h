@@ -78,12 +78,18 @@ struct PreparePialImage {
   View<const i32> labels;
   View<const float> to_cerebrum;
   BorderLevels levels;
-  float reach_mm;
+  LabelDetail detail;
   View<float> image;
   GYRUS_HD void operator()(int i) const {
-    // The cortex may reach a little past the labels, and further into what has none.
-    const float allowed = part_of(labels[i]) == CerebralPart::none ? reach_mm : 0.2F;
-    const float foreign = std::clamp(to_cerebrum[i] - allowed, 0.F, 1.F);
+    const bool unlabelled = part_of(labels[i]) == CerebralPart::none;
+    if (unlabelled && detail == LabelDetail::fine) {
+      // A voxel just outside the labels is seldom over a third cortex. What is brighter there is dura or a vessel.
+      const float most_cortex = std::clamp(1 - to_cerebrum[i] / 1.5F, 0.F, 1.F);
+      if (to_cerebrum[i] > 0) image[i] = std::min(image[i], levels.fluid + most_cortex * (levels.grey - levels.fluid));
+      return;
+    }
+    // The cortex may reach a little past rough labels, and further into what has none.
+    const float foreign = std::clamp(to_cerebrum[i] - (unlabelled ? 1.5F : 0.2F), 0.F, 1.F);
     if (image[i] > levels.fluid) image[i] += (levels.fluid - image[i]) * foreign;
   }
 };

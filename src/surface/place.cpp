@@ -175,7 +175,7 @@ bool place_pial(const Mesh& mesh, Buffer<Vec3>& points, View<const Vec3> white, 
   constexpr Stiffness stiffness{.pull = 0.25F, .bending = 0.3F, .tension = 0, .spacing = 0.5F};
   constexpr int steps_per_round = 10;
   constexpr int rounds = 12;
-  constexpr float most_depth_mm = 6.5F, past_fine_labels_mm = 0.35F, past_rough_labels_mm = 1.5F;
+  constexpr float most_depth_mm = 6.5F;
   Device& device = mesh.device();
   const BorderLevels levels = levels_of(scan.intensities);
   const Neighbourhood near(device, white, scan.brain.geometry);
@@ -184,8 +184,7 @@ bool place_pial(const Mesh& mesh, Buffer<Vec3>& points, View<const Vec3> white, 
     const Image<i32> labels = crop(scan.labels, near.box);
     if (scan.detail == LabelDetail::fine) level_cortex(image, labels);
     launch(device, image.count(),
-           PreparePialImage{labels, distance_to(cerebrum_of(scan, labels, near.box), 3), levels,
-                            scan.detail == LabelDetail::fine ? past_fine_labels_mm : past_rough_labels_mm, image});
+           PreparePialImage{labels, distance_to(cerebrum_of(scan, labels, near.box), 3), levels, scan.detail, image});
   }
 
   const std::vector<u8> flags = movable.download();

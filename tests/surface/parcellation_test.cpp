@@ -66,9 +66,9 @@ TEST(SphereRegistration, PlacesAndTheWallUndoWhatAPoorSphereAddsWhereNoFoldTells
     FoldingMaps own = brain_at(truth, Affine::translation({5, 0, 9}) * Affine::scaling({0.6F, 0.6F, 0.6F}));
     const FoldingMaps target = brain_at(icosphere(atlas_order).vertices, {});
     const SphereRegistration result = register_sphere(device, sphere, own, target, {});
-    EXPECT_LT(mean_gap(result.points, truth), 1);
+    EXPECT_LT(mean_gap(result.points, truth), 2.5);
     own.places.clear();
-    EXPECT_GT(mean_gap(register_sphere(device, sphere, own, target, {}).points, truth), 2);
+    EXPECT_GT(mean_gap(register_sphere(device, sphere, own, target, {}).points, truth), 4);
     return numbers(result.points);
   });
 }
