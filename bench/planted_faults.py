@@ -100,8 +100,8 @@ class Subject:
         self.change("norm", lambda values: (values + noise).clip(0, 255))
 
     def enhance_meninges(self) -> None:
-        fluid = (np.asarray(self.image("aseg").dataobj) == 0) & (np.asarray(self.image("nu").dataobj) < 40)
-        self.change("nu", lambda values: np.where(fluid & (np.indices(values.shape)[0] % 3 == 0), 170, values))
+        fluid = (np.asarray(self.image("aseg").dataobj) == 0) & (np.asarray(self.image("nu").dataobj) < 60)
+        self.change("nu", lambda values: np.where(fluid & (np.indices(values.shape)[0] % 2 == 0), 170, values))
 
     def keep_neck(self) -> None:
         voxel = self.spot(16) + [0, 62, 0]

@@ -2,6 +2,7 @@
 #include "io/colour_table_file.h"
 #include "io/head_files.h"
 #include "io/subject_files.h"
+#include "mesh/crossing.h"
 #include "mesh/enclosure.h"
 #include "segmentation/head.h"
 #include "stats/label_statistics.h"
@@ -101,26 +102,48 @@ class Comparison {
   }
 
   void with_surfaces(const std::string& hemisphere) {
+    constexpr double thickest_cortex_mm = 4;
     const auto own = [&](std::vector<int> labels) {
       for (int& label : labels) label = hemisphere == "lh" ? label : aseg::mirrored(label);
       return where_labels(network_, labels);
     };
-    const Mask in_white = enclosed(format("surf/{}.white", hemisphere));
-    const Mask in_pial = enclosed(format("surf/{}.pial", hemisphere));
+    const auto read = [&](const char* name) {
+      return read_meshed_surface(subject_.context.files, subject_.path(format("surf/{}.{}", hemisphere, name)), whole_);
+    };
+    const Surface white_surface = read("white");
+    const Surface pial_surface = read("pial");
+    const Mask in_white = enclosed(white_surface);
+    const Mask in_pial = enclosed(pial_surface);
     const Mask cortex = own({aseg::left_cortex});
     const Mask white = own({aseg::left_white, 11, 12, 13});
-    const Mask lesions = where_labels(network_, {aseg::hypointensity});
     // The medial wall may take in the ventricles, the nuclei and the hippocampus, or leave them out.
-    const Mask cerebrum = either(either(cortex, white), either(lesions, own({4, 5, 10, 17, 18, 26, 28, 31})));
+    const Mask cerebrum = either(either(cortex, white), own({4, 5, 10, 17, 18, 26, 28, 31, aseg::hypointensity}));
     add(hemisphere + "_white_surface_too_deep_ml", without(white, in_white));
     add(hemisphere + "_white_surface_too_far_ml", both(in_white, either(cortex, inverted(cerebrum))));
-    add(hemisphere + "_pial_surface_too_deep_ml", without(cortex, in_pial));
+    // Cortex that a stroke has left with no white matter under it is no fault of the pial surface.
+    add(hemisphere + "_pial_surface_too_deep_ml",
+        both(without(either(cortex, in_white), in_pial), dilate(in_white, thickest_cortex_mm)));
     add(hemisphere + "_pial_surface_too_far_ml", without(without(in_pial, in_white), cerebrum));
+    add_crossings(hemisphere, {&white_surface, &pial_surface});
   }
 
  private:
   /// 1 marks what was erased by hand.
   static constexpr float least_in_mask = 2;
+
+  void add_crossings(const std::string& hemisphere, std::array<const Surface*, 2> surfaces) {
+    std::vector<Vec3> places;
+    for (const Surface* surface : surfaces) {
+      const std::vector<i32> marks =
+          mark_crossings(Mesh(device_, *surface), Buffer<Vec3>(device_, surface->vertices)).download();
+      for (size_t vertex = 0; vertex < marks.size(); ++vertex) {
+        if (marks[vertex] != 0) places.push_back(surface->vertices[vertex]);
+      }
+    }
+    const Vec3 place = places.empty() ? Vec3{} : places[places.size() / 2];
+    subject_.add_at(hemisphere + "_crossing_vertices", static_cast<double>(places.size()),
+                    whole_.surface_to_scanner()(place.as<double>()), whole_);
+  }
 
   template <class T>
   Image<T> volume(const std::string& name) const {
@@ -131,8 +154,7 @@ class Comparison {
     return where_labels(network_, on_both_sides(left_labels));
   }
 
-  Mask enclosed(const std::string& name) const {
-    const Surface surface = read_meshed_surface(subject_.context.files, subject_.path(name), whole_);
+  Mask enclosed(const Surface& surface) const {
     return enclosed_voxels({device_, surface.faces}, Buffer<Vec3>(device_, surface.vertices), network_.geometry,
                            network_.geometry.voxel_to_scanner().inverse() * whole_.surface_to_scanner());
   }

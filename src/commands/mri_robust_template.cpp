@@ -48,10 +48,10 @@ Image<float> outliers_of(const Image<float>& scan, const RobustFit& fit, const I
   return outlier_map(movable, target, judged, average.geometry, {}, reversed);
 }
 
-void refuse_other_heads(const std::vector<Image<float>>& scans, const std::vector<RobustFit>& fits,
-                        const std::vector<std::string>& paths) {
-  // Two people reach 0.3, and one person's blurred and shaken scans 0.7.
-  constexpr double least_likeness = 0.5;
+void refuse_other_heads(const Context& context, const std::vector<Image<float>>& scans,
+                        const std::vector<RobustFit>& fits, const std::vector<std::string>& paths) {
+  // Two people reach 0.4, a head and its mirror image 0.6, and one person's shaken and noisy scans 0.9.
+  constexpr double least_likeness = 0.68;
   const Image<float> first = coarsen_to(scans[0], 2);
   const HeadEstimate head = about(paths[0], [&] { return estimate_head(first); });
   const Mask cranium = ball(first.device(), first.geometry, head.centre, 0.85 * head.radius);
@@ -60,6 +60,7 @@ void refuse_other_heads(const std::vector<Image<float>>& scans, const std::vecto
                                            first.geometry, Interpolation::linear);
     const Mask in_both = erode(closed(both(threshold(first, 1e-20F), threshold(other, 1e-20F)), 2), 6);
     const double likeness = likeness_of_folds(first, other, both(cranium, in_both));
+    context.print("{}: its folds correlate with the first scan's at {:.2f}", paths[k], likeness);
     if (likeness >= least_likeness) continue;
     throw Error(
         "{}: it is not the same person, in the same contrast, as {} (their folds correlate at {:.2f}); remove it, and "
@@ -83,7 +84,7 @@ void run(const Arguments& arguments, const Context& context) {
   }
 
   const RobustTemplate result = make_robust_template(scans, settings);
-  if (arguments.has("--same-person")) refuse_other_heads(scans, result.fits, paths);
+  if (arguments.has("--same-person")) refuse_other_heads(context, scans, result.fits, paths);
   const Geometry& grid = result.image.geometry;
   const bool one_type =
       std::ranges::all_of(inputs, [&](const Volume& input) { return input.type() == inputs[0].type(); });

@@ -36,14 +36,14 @@ class FaceGrid {
   FaceGridView view_;
 };
 
-namespace {
-
 Buffer<i32> mark_crossings(const Mesh& mesh, View<const Vec3> points) {
   auto marked = filled<i32>(mesh.device(), mesh.vertex_count());
   const FaceGrid grid(mesh, points, points);
   launch(mesh.device(), mesh.face_count(), MarkCrossings{mesh.faces, points, grid.view(), {}, {}, {}, marked});
   return marked;
 }
+
+namespace {
 
 int count_marks(const Buffer<i32>& marked) {
   return static_cast<int>(sum(marked.device(), marked.size(), CountVertexMarks{marked})[0]);

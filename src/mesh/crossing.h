@@ -10,6 +10,9 @@ namespace gyrus {
 /// The number of vertices on faces that cross another face.
 int count_crossing_vertices(const Mesh& mesh, View<const Vec3> points);
 
+/// Non-zero at those vertices.
+Buffer<i32> mark_crossings(const Mesh& mesh, View<const Vec3> points);
+
 /// Smooths ever wider patches around the crossings. Returns the number of vertices that still lie on one.
 int remove_crossings(const Mesh& mesh, Buffer<Vec3>& points);
 

@@ -41,8 +41,8 @@ Affined robust_fit(const std::vector<std::pair<Vec3d, Vec3d>>& pairs) {
 }  // namespace
 
 StrayRegion most_stray_region(const PlacedRegions& own, const PlacedRegions& average) {
-  // People's borders lie up to about this far from the average's.
-  constexpr float far_mm = 12;
+  // Up to a quarter of a sound region lies further than this, and over half of one that has slipped by a gyrus.
+  constexpr float far_mm = 8;
   const VerticesByRegion ours = sample_of(own, 12000);
   const VerticesByRegion theirs = sample_of(average, 8000);
   std::vector<std::pair<Vec3d, Vec3d>> middles;

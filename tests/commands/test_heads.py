@@ -123,7 +123,7 @@ def test_another_person_is_refused_as_a_second_run_but_a_shaken_repeat_is_not(ru
     turned = ndimage.rotate(values, 8, (1, 2), reshape=False, order=1)
     shaken = 0.6 * turned + 0.25 * np.roll(turned, 2, 1) + 0.15 * np.roll(turned, -5, 1)
     shaken += np.random.default_rng(0).normal(0, 6, values.shape)
-    # The two hemispheres are folded as differently as two people's.
+    # A mirror image has the same skull, and is more alike than any other person.
     for name, scan in {"first": values, "shaken": abs(shaken), "other": values[::-1]}.items():
         nib.save(nib.Nifti1Image(scan.astype("f4"), affine), tmp_path / f"{name}.nii")
     run("recon-all", "-i", "first.nii", "-i", "shaken.nii", "-s", "same", "-motioncor", "-noqc", "-noreport")
