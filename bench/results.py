@@ -22,6 +22,7 @@ FREESURFER = {
     "mri_em_register": "9 min",
     "mri_ca_register": "152 min",
     "mri_watershed": "24 s",
+    "mri_synthstrip": "",
     "mri_ca_label": "72 min",
     "mri_robust_register": "",
     "mri_glmfit, Monte Carlo": "600 min",

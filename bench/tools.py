@@ -20,6 +20,7 @@ PLACE = (
 )
 LINES = {
     "mri_watershed": "mri_watershed -T1 -brain_atlas default transforms/talairach_with_skull.lta T1.mgz out.mgz",
+    "mri_synthstrip": "mri_synthstrip -i orig.mgz -m out.mgz",
     "mri_em_register": "mri_em_register -uns 3 -mask brainmask.mgz nu.mgz default out.lta",
     "mri_ca_normalize": "mri_ca_normalize -mask brainmask.mgz nu.mgz default transforms/talairach.lta out.mgz",
     "mri_ca_register": "mri_ca_register -T transforms/talairach.lta norm.mgz default out.m3z",

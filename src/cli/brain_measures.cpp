@@ -103,8 +103,12 @@ double BrainMeasures::intracranial_volume() const {
 
 std::string BrainMeasures::head_size_line() const {
   const std::string path = format("{}/{}", folder_, head_size_file);
-  const auto kind = context_.files.exists(path) ? context_.files.decode(path, decode_head_size).kind : std::nullopt;
-  return kind ? format("# HeadSize {}\n", name_of(*kind)) : "";
+  if (!context_.files.exists(path)) return "";
+  const auto [mm3, kind] = context_.files.decode(path, decode_head_size);
+  // An edited or older talairach.xfm gives an eTIV that is not the skull's.
+  constexpr double rounding = 0.01;
+  if (!kind || (kind == HeadSizeKind::measured && std::abs(intracranial_volume() / mm3 - 1) > rounding)) return "";
+  return format("# HeadSize {}\n", name_of(*kind));
 }
 
 void BrainMeasures::use_head_size(const std::string& path) {

@@ -85,6 +85,27 @@ void check_surfaces(Inspection& subject, BrainMeasures& measures) {
   subject.add("cortex_asymmetry_percent", asymmetry_percent(cortex[0], cortex[1]));
 }
 
+void check_regions_of(Inspection& subject, const std::string& hemisphere) {
+  const Context& context = subject.context;
+  const std::string white_name = format("surf/{}.white", hemisphere);
+  const std::string regions_name = format("label/{}.aparc.annot", hemisphere);
+  if (!subject.has(white_name) || !subject.has(regions_name)) return;
+  const Surface white = read_surface(context.files, subject.path(white_name));
+  const Annotation annotation = read_annotation(context.files, subject.path(regions_name));
+  const RegionAtlas atlas = read_region_atlas(context, spherical_atlas_path("default", hemisphere, "aparc"));
+  // A run of some stages only may leave files of two meshes.
+  if (annotation.regions.size() != white.vertices.size() || !white.geometry ||
+      !std::ranges::equal(annotation.table.entries, atlas.table.entries, {}, &ColourEntry::name, &ColourEntry::name))
+    return;
+  const std::vector<Vec3> places =
+      read_folding_atlas(context, spherical_atlas_path("default", hemisphere, "folding")).places;
+  const StrayRegion stray =
+      most_stray_region({white.vertices, annotation.regions}, {places, std::span(atlas.regions).first(places.size())});
+  subject.add_at(hemisphere + "_region_out_of_place_percent", 100 * stray.share,
+                 white.geometry->surface_to_scanner()(stray.place.as<double>()), *white.geometry,
+                 atlas.table.find(stray.region)->name + (stray.is_missing ? ", which is missing" : ""));
+}
+
 }  // namespace
 
 bool Inspection::has(std::string_view names) const {
@@ -117,25 +138,8 @@ void check_whole_brain(Inspection& subject) {
   check_surfaces(subject, measures);
 }
 
-void check_regions(Inspection& subject, const std::string& hemisphere) {
-  const Context& context = subject.context;
-  const std::string white_name = format("surf/{}.white", hemisphere);
-  const std::string regions_name = format("label/{}.aparc.annot", hemisphere);
-  if (!subject.has(white_name) || !subject.has(regions_name)) return;
-  const Surface white = read_surface(context.files, subject.path(white_name));
-  const Annotation annotation = read_annotation(context.files, subject.path(regions_name));
-  const RegionAtlas atlas = read_region_atlas(context, spherical_atlas_path("default", hemisphere, "aparc"));
-  // A run of some stages only may leave files of two meshes.
-  if (annotation.regions.size() != white.vertices.size() || !white.geometry ||
-      !std::ranges::equal(annotation.table.entries, atlas.table.entries, {}, &ColourEntry::name, &ColourEntry::name))
-    return;
-  const std::vector<Vec3> places =
-      read_folding_atlas(context, spherical_atlas_path("default", hemisphere, "folding")).places;
-  const StrayRegion stray =
-      most_stray_region({white.vertices, annotation.regions}, {places, std::span(atlas.regions).first(places.size())});
-  subject.add_at(hemisphere + "_region_out_of_place_percent", 100 * stray.share,
-                 white.geometry->surface_to_scanner()(stray.place.as<double>()), *white.geometry,
-                 atlas.table.find(stray.region)->name + (stray.is_missing ? ", which is missing" : ""));
+void check_regions(Inspection& subject) {
+  for (const char* hemisphere : {"lh", "rh"}) check_regions_of(subject, hemisphere);
 }
 
 }  // namespace gyrus

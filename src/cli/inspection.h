@@ -30,8 +30,9 @@ class Inspection {
 
 /// The scan's quality, and the sizes of the whole brain.
 void check_whole_brain(Inspection& subject);
-/// Sets the network's labels against the scan, the finder, the mask, the atlas, the final labels and the surfaces.
-void check_against_network(Inspection& subject);
-void check_regions(Inspection& subject, const std::string& hemisphere);
+/// Sets the network's labels against the scan, the finder, the mask, the atlas and the later labels.
+void check_network_against_volumes(Inspection& subject);
+void check_network_against_surfaces(Inspection& subject);
+void check_regions(Inspection& subject);
 
 }  // namespace gyrus

@@ -94,11 +94,15 @@ class Comparison {
     subject_.add_at("atlas_disagreement_percent", worst, place, whole_, names.find(worst_label)->name);
   }
 
-  void with_labels(const std::string& name) {
+  void with_labels() {
     const std::vector<int> deep = on_both_sides({4, 7, 8, 10, 11, 12, 13, aseg::brain_stem, 17, 18, 28});
-    const Image<i32> labels = volume<i32>(name);
-    add("labels_against_network_ml",
-        both(differing(labels, network_), either(where_labels(network_, deep), where_labels(labels, deep))));
+    const auto disagreement = [&](const std::string& name) {
+      const Image<i32> labels = volume<i32>(name);
+      return both(differing(labels, network_), either(where_labels(network_, deep), where_labels(labels, deep)));
+    };
+    Mask mask = disagreement("aseg.presurf");
+    if (subject_.has("mri/aseg.mgz")) mask = either(mask, disagreement("aseg"));
+    add("labels_against_network_ml", mask);
   }
 
   void with_surfaces(const std::string& hemisphere) {
@@ -173,14 +177,19 @@ class Comparison {
 
 }  // namespace
 
-void check_against_network(Inspection& subject) {
+void check_network_against_volumes(Inspection& subject) {
   if (!subject.has("mri/aseg.network.mgz")) return;
   Comparison compare(subject, subject.scan("aseg.network"));
   if (subject.has("mri/nu.mgz")) compare.with_scan();
   if (subject.has("mri/head.mgz")) compare.with_finder();
   if (subject.has("mri/brainmask.mgz")) compare.with_mask();
   if (subject.has("mri/aseg.atlas.mgz")) compare.with_atlas();
-  if (subject.has("mri/aseg.presurf.mgz")) compare.with_labels("aseg.presurf");
+  if (subject.has("mri/aseg.presurf.mgz")) compare.with_labels();
+}
+
+void check_network_against_surfaces(Inspection& subject) {
+  if (!subject.has("mri/aseg.network.mgz")) return;
+  Comparison compare(subject, subject.scan("aseg.network"));
   for (const std::string hemisphere : {"lh", "rh"}) {
     if (subject.has(format("surf/{0}.white surf/{0}.pial", hemisphere))) compare.with_surfaces(hemisphere);
   }

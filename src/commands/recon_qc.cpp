@@ -1,16 +1,30 @@
+#include <future>
+
 #include "cli/inspection.h"
 #include "io/path.h"
 
 namespace gyrus::commands {
 namespace {
 
+/// Side by side, since a reconstruction ends with them.
+std::vector<QualityCheck> all_checks(const Context& context, const std::string& folder) {
+  std::vector<std::future<std::vector<QualityCheck>>> groups;
+  for (const auto check :
+       {check_whole_brain, check_network_against_volumes, check_network_against_surfaces, check_regions}) {
+    groups.push_back(std::async(std::launch::async, [&, check] {
+      Inspection subject(context, folder);
+      check(subject);
+      return subject.checks;
+    }));
+  }
+  std::vector<QualityCheck> checks;
+  for (auto& group : groups) std::ranges::move(group.get(), std::back_inserter(checks));
+  return checks;
+}
+
 void run(const Arguments& arguments, const Context& context) {
   const std::string folder = context.subject_folder(arguments.positional(0), arguments.text("--sd"));
-  Inspection subject(context, folder);
-  check_whole_brain(subject);
-  check_against_network(subject);
-  for (const char* hemisphere : {"lh", "rh"}) check_regions(subject, hemisphere);
-  const std::vector<QualityCheck>& checks = subject.checks;
+  const std::vector<QualityCheck> checks = all_checks(context, folder);
   if (checks.empty()) throw Error("{}: it has no results to check; run recon-all first", folder);
   make_folders(folder + "/stats");
   context.files.write(folder + "/stats/qc.json", encode_quality(checks));

@@ -5,6 +5,7 @@
 #include "io/cortex_files.h"
 #include "io/csd_file.h"
 #include "io/fsgd_file.h"
+#include "io/head_files.h"
 #include "io/label_intensities_file.h"
 #include "io/matrix_file.h"
 #include "io/network_file.h"
@@ -99,6 +100,7 @@ std::vector<Parser> read_formats() {
       parser_of("group.fsgd",
                 "GroupDescriptorFile 1\nTitle a\nClass m\nClass f\nVariables age\nInput a m 30\nInput b f 4.5\n",
                 decode_fsgd),
+      parser_of("head_size.txt", encode_head_size(1.5e6, HeadSizeKind::measured), decode_head_size),
       parser_of("design.mat", encode_matlab_matrix(Matrix(2, 3)), decode_matrix),
       parser_of("simulation.csd", simulation, decode_csd),
       parser_of("aseg.stats", "# Measure Mask, MaskVol, Its volume, 15.5, mm^3\n# ColHeaders Index Name\n1 a\n",
