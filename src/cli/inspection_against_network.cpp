@@ -8,6 +8,7 @@
 #include "stats/label_statistics.h"
 #include "volume/arithmetic.h"
 #include "volume/aseg_labels.h"
+#include "volume/components.h"
 #include "volume/filter.h"
 #include "volume/mask.h"
 #include "volume/morphology.h"
@@ -125,9 +126,13 @@ class Comparison {
     add(hemisphere + "_white_surface_too_deep_ml", without(white, in_white));
     add(hemisphere + "_white_surface_too_far_ml", both(in_white, either(cortex, inverted(cerebrum))));
     // Cortex that a stroke has left with no white matter under it is no fault of the pial surface.
-    add(hemisphere + "_pial_surface_too_deep_ml",
-        both(without(either(cortex, in_white), in_pial), dilate(in_white, thickest_cortex_mm)));
+    add(hemisphere + "_pial_surface_too_deep_ml", both(without(cortex, in_pial), dilate(in_white, thickest_cortex_mm)));
     add(hemisphere + "_pial_surface_too_far_ml", without(without(in_pial, in_white), cerebrum));
+    // Sound surfaces leave none of this, so thin slivers count too.
+    const MaskExtent exposed = measure_mask(largest_component(without(in_white, in_pial)));
+    subject_.add_at(hemisphere + "_white_outside_pial_ml",
+                    static_cast<double>(exposed.voxels) * whole_.voxel_volume() / 1000,
+                    network_.geometry.voxel_to_scanner()(exposed.centroid), whole_);
     add_crossings(hemisphere, {&white_surface, &pial_surface});
   }
 

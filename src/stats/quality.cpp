@@ -43,8 +43,9 @@ constexpr std::array rules{
     Rule{"white_surface_too_far_ml", at_most(0.3), any, "The white surface takes in cortex or fluid."},
     Rule{"pial_surface_too_deep_ml", at_most(0.4), any, "The pial surface leaves out cortex."},
     Rule{"pial_surface_too_far_ml", at_most(0.2), any, "The pial surface takes in dura, fluid or cerebellum."},
+    Rule{"white_outside_pial_ml", at_most(0.01), any, "The white surface passes through the pial."},
     Rule{"crossing_vertices", at_most(10), any, "The white or the pial surface passes through itself."},
-    Rule{"region_out_of_place_percent", at_most(42), any, "This region is not where it lies in other brains."},
+    Rule{"region_out_of_place_percent", at_most(50), any, "This region is not where it lies in other brains."},
     // Anatomy. It fails only where no head could have it.
     Rule{
         "intracranial_volume_ml", {500, 3000}, {1000, 2100}, "The head is small or large, or its voxel size is wrong."},

@@ -79,12 +79,13 @@ struct PreparePialImage {
   View<const float> to_cerebrum;
   BorderLevels levels;
   LabelDetail detail;
+  float voxel_mm;
   View<float> image;
   GYRUS_HD void operator()(int i) const {
     const bool unlabelled = part_of(labels[i]) == CerebralPart::none;
     if (unlabelled && detail == LabelDetail::fine) {
-      // A voxel just outside the labels is seldom over a third cortex. What is brighter there is dura or a vessel.
-      const float most_cortex = std::clamp(1 - to_cerebrum[i] / 1.5F, 0.F, 1.F);
+      // A voxel just outside the labels is seldom over 30 % cortex. What is brighter there is dura or a vessel.
+      const float most_cortex = std::clamp(1 - 0.7F * to_cerebrum[i] / voxel_mm, 0.F, 1.F);
       if (to_cerebrum[i] > 0) image[i] = std::min(image[i], levels.fluid + most_cortex * (levels.grey - levels.fluid));
       return;
     }

@@ -184,7 +184,8 @@ bool place_pial(const Mesh& mesh, Buffer<Vec3>& points, View<const Vec3> white, 
     const Image<i32> labels = crop(scan.labels, near.box);
     if (scan.detail == LabelDetail::fine) level_cortex(image, labels);
     launch(device, image.count(),
-           PreparePialImage{labels, distance_to(cerebrum_of(scan, labels, near.box), 3), levels, scan.detail, image});
+           PreparePialImage{labels, distance_to(cerebrum_of(scan, labels, near.box), 3), levels, scan.detail,
+                            static_cast<float>(image.geometry.voxel_size.x), image});
   }
 
   const std::vector<u8> flags = movable.download();

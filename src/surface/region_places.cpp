@@ -41,7 +41,7 @@ Affined robust_fit(const std::vector<std::pair<Vec3d, Vec3d>>& pairs) {
 }  // namespace
 
 StrayRegion most_stray_region(const PlacedRegions& own, const PlacedRegions& average) {
-  // Up to a quarter of a sound region lies further than this, and over half of one that has slipped by a gyrus.
+  // Up to a third of a sound region lies further than this, and over half of one that has slipped by a gyrus.
   constexpr float far_mm = 8;
   const VerticesByRegion ours = sample_of(own, 12000);
   const VerticesByRegion theirs = sample_of(average, 8000);

@@ -32,7 +32,7 @@ def recon(run, colin):
 
 
 def test_a_good_brain_passes_every_check(finished):
-    assert len(checks(finished)) == 41 and failed(finished) == set()
+    assert len(checks(finished)) == 43 and failed(finished) == set()
 
 
 def test_a_wrong_talairach_transform_is_kept_used_and_reported(recon, colin):
@@ -84,7 +84,7 @@ def test_planted_faults_fail_their_checks_at_their_places(run, colin):
     wanted = {
         "a gyrus cut from the mask": "brain_outside_mask_ml",
         "ventricle painted into the putamen": "labels_against_network_ml",
-        "pial sunk into a gyrus": "rh_crossing_vertices",
+        "pial sunk into a gyrus": "rh_white_outside_pial_ml",
         "white pulled back from a gyrus": "lh_white_surface_too_deep_ml",
         "the central gyri swapped": "rh_region_out_of_place_percent",
         "entorhinal cortex lost": "lh_region_out_of_place_percent",
