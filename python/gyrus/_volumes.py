@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from ._commands import Device, Image, file_of, run, scratch_folder
 
 Interpolation = Literal["nearest", "interpolate", "cubic"]
+_FIND_HEAD = "mri_synthstrip -i {in} --shares {head.mgh}"
 
 
 def _apply(image: Image, *lines: str, device: Device) -> nib.Nifti1Image:
@@ -35,7 +36,9 @@ def conform(image: Image, *, device: Device = "cpu") -> nib.Nifti1Image:
 
 def correct_bias(image: Image, *, device: Device = "cpu") -> nib.Nifti1Image:
     """A head without its bias field, with white matter near 110: nu.mgz."""
-    return _apply(image, "mri_nu_correct.mni --white-110 --i {in} --o {out}", device=device)
+    return _apply(
+        image, _FIND_HEAD, "mri_nu_correct.mni --head {head.mgh} --white-110 --i {in} --o {out}", device=device
+    )
 
 
 def normalize(image: Image, *, device: Device = "cpu") -> nib.Nifti1Image:
@@ -47,8 +50,9 @@ def strip_skull(image: Image, *, device: Device = "cpu") -> nib.Nifti1Image:
     """From `normalize` to the brain alone: brainmask.mgz."""
     return _apply(
         image,
-        "mri_em_register -skull -log {log} {in} default {atlas.lta}",
-        "mri_watershed -T1 -brain_atlas default {atlas.lta} {in} {out}",
+        _FIND_HEAD,
+        "mri_em_register -skull -head {head.mgh} -log {log} {in} default {atlas.lta}",
+        "mri_watershed -T1 -head {head.mgh} -brain_atlas default {atlas.lta} {in} {out}",
         device=device,
     )
 
@@ -57,7 +61,8 @@ def segment(image: Image, *, device: Device = "cpu") -> nib.Nifti1Image:
     """From `correct_bias` to the network's labels, in FreeSurfer's numbering: aseg.network.mgz."""
     return _apply(
         image,
-        "mri_em_register -skull -log {log} -xfm {mni.xfm} {in} default {atlas.lta}",
+        _FIND_HEAD,
+        "mri_em_register -skull -head {head.mgh} -log {log} -xfm {mni.xfm} {in} default {atlas.lta}",
         "mri_net_label {in} {mni.xfm} {out}",
         device=device,
     )

@@ -63,11 +63,10 @@ QcacheChoices qcache_choices(const Arguments& arguments, const Context& context,
   return choices;
 }
 
-/// Whether the subject has a file that FreeSurfer's folders and older ones lack, or is to get it: because it has not
-/// yet come as far as `next`, or because one of the blank-separated flags makes both anew.
-bool has_or_gets(const Arguments& arguments, const Files& files, const std::string& file, const std::string& next,
-                 std::string_view flags) {
-  return files.exists(file) || !files.exists(next) ||
+/// Whether the subject has a file that FreeSurfer's folders and older ones lack, or one of the blank-separated flags
+/// is about to make it.
+bool has_or_gets(const Arguments& arguments, const Files& files, const std::string& path, std::string_view flags) {
+  return files.exists(path) ||
          std::ranges::any_of(split(flags), [&](const std::string& name) { return arguments.has(name); });
 }
 
@@ -83,11 +82,11 @@ std::vector<Step> table_of(const Arguments& arguments, const Context& context, c
       .check_talairach = arguments.position("-tal-check") >= arguments.position("-notal-check"),
       .control_points = edits.has("tmp/control.dat"),
       .pial_edits = edits.has("mri/brain.finalsurfs.manedit.mgz"),
-      .has_head_size = has_or_gets(arguments, files, format("{}/{}", folder, head_size_file), folder + "/mri/nu.mgz",
-                                   "-all -autorecon1 -nuintensitycor"),
+      .has_head_size = has_or_gets(arguments, files, format("{}/{}", folder, head_size_file),
+                                   "-all -autorecon1 -findhead -nuintensitycor -talairach -skullstrip"),
       .has_network_labels =
           !arguments.has("-atlas-only") && has_or_gets(arguments, files, folder + "/mri/aseg.network.mgz",
-                                                       folder + "/mri/aseg.presurf.mgz", "-all -autorecon2 -netlabel"),
+                                                       "-all -autorecon2 -autorecon2-volonly -netlabel"),
       .big_ventricles = arguments.position("-bigventricles") > arguments.position("-nobigventricles"),
       .cut_dura = arguments.position("-gcut") > arguments.position("-nogcut"),
       .preflood_percent =

@@ -89,7 +89,6 @@ def test_planted_faults_fail_their_checks_at_their_places(run, colin):
         "the central gyri swapped": "rh_region_out_of_place_percent",
         "entorhinal cortex lost": "lh_region_out_of_place_percent",
         "a dark temporal lobe": "signal_loss_percent",
-        "the crown outside the scan": "brain_outside_scan_percent",
         "noise": "lh_contrast_to_noise",
     }
     places = {check: FAULTS[fault](Subject(colin)) for fault, check in wanted.items()}
@@ -99,6 +98,9 @@ def test_planted_faults_fail_their_checks_at_their_places(run, colin):
     for name, voxel in places.items():
         assert voxel is None or np.linalg.norm(checks(colin)[name]["voxel"] - voxel) < 20, name
     assert "entorhinal, which is missing" in stderr and checks(colin)["signal_loss_percent"]["place"] in stderr
+    assert "brain_outside_scan_percent" not in stderr
+    Subject(colin).cut_off_crown()
+    assert "brain_outside_scan_percent" in run("recon_qc", "--sd", colin.parent, colin.name).stderr
 
 
 def test_thin_and_lopsided_cortex_is_listed_but_passes(run, colin):
