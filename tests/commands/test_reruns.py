@@ -288,7 +288,7 @@ def test_a_failure_is_logged_as_freesurfer_does(run, tmp_path):
         assert "too little for a head" in run("recon-all", "-i", "empty.nii", "-s", "a", "-all", fails=True).stderr
     scripts = tmp_path / "a/scripts"
     assert (scripts / "recon-all.done").read_text() == "1\n"
-    assert "CMD mri_nu_correct.mni" in (scripts / "recon-all.error").read_text()
+    assert "CMD mri_synthstrip" in (scripts / "recon-all.error").read_text()
     assert "exited with ERRORS" in (scripts / "recon-all-status.log").read_text().splitlines()[-1]
     assert "already has a scan other" in run("recon-all", "-i", "other.nii", "-s", "a", "-all", fails=True).stderr
     assert "run the earlier stages" in run("recon-all", "-s", "a", "-autorecon3", fails=True).stderr
