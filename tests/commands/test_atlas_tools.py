@@ -6,6 +6,7 @@ import struct
 import nibabel as nib
 import numpy as np
 import pytest
+from outputs import voxels
 from scipy import ndimage
 from scipy.spatial.transform import Rotation
 
@@ -42,10 +43,6 @@ def scan_of(labels, gain=1.0):
 
 def save(path, values, affine):
     nib.MGHImage(values, affine).to_filename(path)
-
-
-def voxels(path):
-    return np.asarray(nib.load(path).dataobj)
 
 
 def dice(a, b):

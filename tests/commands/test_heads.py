@@ -8,16 +8,8 @@ import numpy as np
 import pytest
 from conftest import HEAD
 from head_size import with_shrunken_brain
+from outputs import measures, voxels
 from scipy import ndimage
-
-
-def voxels(path):
-    return np.asarray(nib.load(path).dataobj)
-
-
-def measures(table):
-    rows = [line.split(", ") for line in table.read_text().splitlines() if line.startswith("# Measure")]
-    return {row[1]: float(row[3]) for row in rows}
 
 
 def head_size(path):

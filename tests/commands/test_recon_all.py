@@ -11,21 +11,13 @@ import numpy as np
 import pytest
 from conftest import BIN, HEAD, TEMPLATES
 from nibabel import freesurfer
+from outputs import measures, voxels
 from scipy import ndimage
 
 
 @pytest.fixture
 def subject(reconstruction):
     return reconstruction
-
-
-def voxels(path):
-    return np.asarray(nib.load(path).dataobj)
-
-
-def measures(table):
-    rows = [line.split(", ") for line in table.read_text().splitlines() if line.startswith("# Measure")]
-    return {row[1]: float(row[3]) for row in rows}
 
 
 def test_the_volumes_are_conformed(subject):

@@ -4,6 +4,7 @@ import nibabel as nib
 import numpy as np
 import pytest
 from nibabel import freesurfer as fs
+from outputs import voxels
 from scipy.spatial import ConvexHull
 
 CENTRES = {"lh": (-24, 0, 0), "rh": (24, 0, 0)}
@@ -31,10 +32,6 @@ def areas(points):
 
 def folds(sphere):
     return np.count_nonzero(np.linalg.det(sphere[FACES]) <= 0)
-
-
-def voxels(path):
-    return np.asarray(nib.load(path).dataobj)
 
 
 def write_patch(path, vertices):
