@@ -60,9 +60,11 @@ void run(const Arguments& arguments, const Context& context) {
   Output distances(arguments, "-d", VoxelType::float32);
 
   Device& device = context.device();
-  float darkest = 0;
-  for (int frame = 0; frame < input.frames && stripped.wanted(); ++frame)
-    darkest = std::min(darkest, value_range(device, to_image<float>(device, input, frame)).low);
+  auto fill = static_cast<float>(arguments.number("-f").value_or(0));
+  if (stripped.wanted() && !arguments.has("-f")) {
+    for (int frame = 0; frame < input.frames; ++frame)
+      fill = std::min(fill, value_range(device, to_image<float>(device, input, frame)).low);
+  }
   for (int frame = 0; frame < input.frames; ++frame) {
     const Image<float> image = to_image<float>(device, input, frame);
     const Image<float> scan = about(input_path, [&] { return with_dark_air(image); });
@@ -73,7 +75,7 @@ void run(const Arguments& arguments, const Context& context) {
         distance_from_outline(arguments.has("--no-csf") ? head.brain : head.cavity, input.geometry,
                               distances.wanted() ? farthest_mm : std::abs(border_mm) + 2);
     const Mask inside = inverted(threshold(distance, static_cast<float>(border_mm)));
-    stripped.add(masked(image, inside, static_cast<float>(arguments.number("-f").value_or(darkest))), input.scan);
+    if (stripped.wanted()) stripped.add(masked(image, inside, fill), input.scan);
     mask.add(inside, input.scan);
     distances.add(distance, input.scan);
   }

@@ -136,8 +136,8 @@ void run(const Arguments& arguments, const Context& context) {
       arguments.has("-wat+temp") ? shells.offset(hull, margin_mm) : fit_brain_surface(shells, hull, scan, margin_mm);
   Mask brain = shells.enclosed(surface, grid);
   if (found) {
-    const Mask near_brain = around_found_brain(*found, grid, margin_mm + 1);
-    brain = arguments.has("-cut-dura") ? near_brain.clone() : either(brain, near_brain);
+    Mask near_brain = around_found_brain(*found, grid, margin_mm + 1);
+    brain = arguments.has("-cut-dura") ? std::move(near_brain) : either(brain, near_brain);
   }
   write_results(arguments, context, input, image, brain);
 
